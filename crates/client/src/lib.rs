@@ -1,0 +1,1 @@
+//! Calls operations on behalf of the command line.

@@ -1,0 +1,1 @@
+//! Translation engines behind one trait, and the check-and-repair loop.

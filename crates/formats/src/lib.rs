@@ -1,0 +1,1 @@
+//! Finds the text in a file and splices translations back into it.

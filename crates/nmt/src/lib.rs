@@ -1,0 +1,1 @@
+//! The embedded int8 translation model runtime.

@@ -1,0 +1,1 @@
+//! Thin adapters that offer the operations over MCP.

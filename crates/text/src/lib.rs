@@ -1,0 +1,1 @@
+//! Languages, segments, placeholders, plural forms and checks.
