@@ -1,1 +1,19 @@
-//! Languages, segments, placeholders, plural forms and checks.
+//! What Tolka knows about text, apart from any file or engine: languages, segments with inline codes,
+//! the syntax embedded in messages, plural forms, word counts and the checks on a translation.
+
+mod check;
+mod content;
+mod language;
+mod language_names;
+pub mod message;
+mod placeholder;
+mod plural;
+mod segment;
+mod words;
+
+pub use check::{Issue, IssueCode, check, errors};
+pub use content::{Content, Piece};
+pub use language::{Language, UnknownLanguage};
+pub use plural::{PluralCategory, PluralForm, Plurals};
+pub use segment::{Code, CodeKind, Context, Segment};
+pub use words::{count_words, has_words, is_unspaced};

@@ -1,0 +1,149 @@
+//! Checks on the words of a translation: is it one at all, and is it whole?
+
+use std::borrow::Cow;
+
+use super::{Issue, IssueCode};
+use crate::{Content, Piece, Segment, is_unspaced};
+
+/// Below this length, a much shorter translation is usually just terse.
+const SHORTEST_CUT_OFF_SOURCE: usize = 60;
+/// Room for a one-word source that needs a phrase.
+const RUNAWAY_ALLOWANCE: usize = 60;
+const LONGEST_REPEATED_PHRASE: usize = 4;
+const REPEATS_OF_A_LOOP: usize = 4;
+
+const MODEL_TOKENS: [&str; 6] = ["<unk>", "<pad>", "</s>", "<extra_id_", "\u{2047}", "\u{2581}"];
+const REFUSAL_OPENINGS: [&str; 9] =
+    ["I'm sorry", "I am sorry", "Sorry, I", "I apologize", "I cannot", "I can't", "I won't", "I'm unable", "As an AI"];
+const REFUSAL_SUBJECTS: [&str; 6] = ["translat", "assist", "help with", "request", "comply", "language model"];
+
+pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue>) {
+    let (source, text) = (spaced(&segment.source), spaced(target));
+    let mut report = |code, message: &str| issues.push(Issue::new(code, message));
+    if !text.chars().any(char::is_alphanumeric) {
+        return report(IssueCode::Empty, "the translation is empty");
+    }
+    if let Some(character) = text.chars().find(|&character| is_unwritable(character) && !source.contains(character)) {
+        report(IssueCode::InvalidCharacter, &format!("the character U+{:04X} is not text", u32::from(character)));
+    }
+    if let Some(mask) = leaked_mask(segment, &source, &text) {
+        report(IssueCode::LeakedMask, &format!("{mask} is not in the source"));
+    }
+    let (source_length, length) = (length(&source), length(&text));
+    if is_refusal(&text) && !is_refusal(&source) {
+        report(IssueCode::Refusal, "this is a refusal, not a translation");
+    } else if source_length >= SHORTEST_CUT_OFF_SOURCE && length * 10 < source_length * 3 {
+        report(IssueCode::CutOff, "most of the source is missing from the translation");
+    } else if length > source_length * 3 + RUNAWAY_ALLOWANCE {
+        report(IssueCode::Runaway, "the translation is far longer than the source");
+    } else if length > source_length && loops(&text, REPEATS_OF_A_LOOP) && !loops(&source, 2) {
+        report(IssueCode::Runaway, "the translation repeats itself");
+    }
+}
+
+pub(super) fn warnings(segment: &Segment, target: &Content, same_language: bool, issues: &mut Vec<Issue>) {
+    let (source, text) = (spaced(&segment.source), spaced(target));
+    if let Some(number) = lost_number(&source, &text) {
+        issues.push(Issue::new(IssueCode::NumberChanged, format!("the number {number} is not in the translation")));
+    }
+    if let Some(limit) = segment.context.max_length {
+        let length: usize = target.texts().map(|text| text.chars().count()).sum();
+        if length > limit {
+            issues.push(Issue::new(IssueCode::TooLong, format!("{length} characters, but only {limit} fit")));
+        }
+    }
+    // Names and abbreviations are often the same in both languages; sentences are not.
+    let is_plain_word = |word: &&str| word.trim_end_matches(['.', ',', '!', '?']).chars().all(char::is_lowercase);
+    if !same_language && source == text && source.split_whitespace().filter(is_plain_word).nth(1).is_some() {
+        issues.push(Issue::new(IssueCode::SameAsSource, "the translation is the same as the source"));
+    }
+}
+
+/// The text, with a space for each standalone code so that the words beside it stay apart.
+fn spaced(content: &Content) -> Cow<'_, str> {
+    match content.pieces() {
+        [Piece::Text(text)] => Cow::Borrowed(text),
+        pieces => Cow::Owned(String::from_iter(pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => text.as_str(),
+            Piece::Code(_) => " ",
+            Piece::Open(_) | Piece::Close(_) => "",
+        }))),
+    }
+}
+
+/// A length that compares across scripts: a Chinese, Japanese or Korean character says as much as several letters.
+fn length(text: &str) -> usize {
+    let weight = |character: char| match character {
+        '\0'..='\u{2FFF}' => usize::from(!character.is_whitespace()),
+        '\u{AC00}'..='\u{D7A3}' => 2,
+        _ if is_unspaced(character) => 3,
+        _ => 1,
+    };
+    text.chars().map(weight).sum()
+}
+
+fn is_unwritable(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t')) || ('\u{FFFD}'..='\u{FFFF}').contains(&character)
+}
+
+/// Finds a model's own tokens, and the masks that stand in for codes: `[1]`, `__1__` and `X1`.
+fn leaked_mask<'a>(segment: &Segment, source: &str, text: &'a str) -> Option<&'a str> {
+    if text.bytes().any(|byte| byte == b'<' || byte == 0xE2)
+        && let Some(token) = MODEL_TOKENS.iter().find(|token| text.contains(**token) && !source.contains(**token))
+    {
+        return Some(token);
+    }
+    if segment.codes.is_empty() {
+        return None;
+    }
+    let mut masks = text.match_indices(['[', '_', 'X']).filter_map(|(at, _)| {
+        let rest = &text[at..];
+        let (open, close) =
+            [("[", "]"), ("__", "__"), ("X", "")].into_iter().find(|(open, _)| rest.starts_with(open))?;
+        let digits = rest[open.len()..].bytes().take_while(u8::is_ascii_digit).count();
+        let is_mask = (1..=2).contains(&digits) && rest[open.len() + digits..].starts_with(close);
+        is_mask.then(|| &rest[..open.len() + digits + close.len()])
+    });
+    masks.find(|mask| !source.contains(mask))
+}
+
+fn is_refusal(text: &str) -> bool {
+    let text = text.trim_start();
+    if !text.starts_with(['I', 'S', 'A']) {
+        return false;
+    }
+    let text = text.replace('’', "'");
+    REFUSAL_OPENINGS.iter().any(|opening| text.starts_with(opening))
+        && REFUSAL_SUBJECTS.iter().any(|subject| text.contains(subject))
+}
+
+/// Whether a word or a short phrase comes `repeats` times in a row.
+fn loops(text: &str, repeats: usize) -> bool {
+    let words = text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut recent = [""; LONGEST_REPEATED_PHRASE];
+    let mut streaks = [0; LONGEST_REPEATED_PHRASE];
+    for word in words {
+        for (distance, (earlier, streak)) in (1..).zip(recent.iter().zip(&mut streaks)) {
+            *streak = if earlier.eq_ignore_ascii_case(word) { *streak + 1 } else { 0 };
+            if *streak >= distance * (repeats - 1) {
+                return true;
+            }
+        }
+        recent.rotate_right(1);
+        recent[0] = word;
+    }
+    false
+}
+
+/// Compares digits alone, since separators differ by language. Small numbers are often spelled out,
+/// and hours change with the 24-hour clock, so only numbers above twelve count.
+fn lost_number<'a>(source: &'a str, text: &str) -> Option<&'a str> {
+    let numbers = source.split(|character: char| !character.is_ascii_digit());
+    let mut numbers = numbers.filter(|number| number.len() > 2 || number.parse().is_ok_and(|n: u8| n > 12)).peekable();
+    numbers.peek()?;
+    if text.chars().any(|character| character.is_numeric() && !character.is_ascii()) {
+        return None;
+    }
+    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+    numbers.find(|number| !digits.contains(number))
+}

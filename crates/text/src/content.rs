@@ -1,0 +1,182 @@
+//! The content of a segment, and its form on the wire: `Hello <x1/>, read <g2>the guide</g2>`.
+
+use std::fmt::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::words::{WordCounter, has_words};
+
+/// Codes are numbered from 1, in the order of the source.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Piece {
+    Text(String),
+    /// The start of a paired code, such as bold or a link.
+    Open(usize),
+    Close(usize),
+    /// A standalone code, such as a placeholder or a footnote mark.
+    Code(usize),
+}
+
+/// A source text or a translation. No text piece is empty or follows another.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Content {
+    pieces: Vec<Piece>,
+}
+
+impl Content {
+    pub fn from_text(text: &str) -> Self {
+        let mut content = Self::default();
+        content.push_text(text);
+        content
+    }
+
+    /// Reads the wire form. A `<` or `&` that starts no code or entity is text, so this cannot fail;
+    /// the checks find codes that are lost or unknown.
+    pub fn from_wire(wire: &str) -> Self {
+        let mut content = Self::default();
+        let mut rest = wire;
+        while let Some(at) = rest.bytes().position(|byte| byte == b'<' || byte == b'&') {
+            content.push_text(&rest[..at]);
+            let (piece, after) = get_code(&rest[at..])
+                .or_else(|| get_entity(&rest[at..]))
+                .unwrap_or_else(|| (Piece::Text(rest[at..=at].to_owned()), &rest[at + 1..]));
+            content.push(piece);
+            rest = after;
+        }
+        content.push_text(rest);
+        content
+    }
+
+    pub fn to_wire(&self) -> String {
+        let mut wire = String::with_capacity(self.texts().map(str::len).sum::<usize>() + 6 * (self.pieces.len() / 2));
+        // Writing to a string cannot fail.
+        let _ = write!(wire, "{self}");
+        wire
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    pub fn push(&mut self, piece: Piece) {
+        match (piece, self.pieces.last_mut()) {
+            (Piece::Text(text), Some(Piece::Text(last))) => last.push_str(&text),
+            (Piece::Text(text), _) if text.is_empty() => {}
+            (piece, _) => self.pieces.push(piece),
+        }
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        match self.pieces.last_mut() {
+            Some(Piece::Text(last)) => last.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.pieces.push(Piece::Text(text.to_owned())),
+        }
+    }
+
+    /// The text pieces, in order.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Text(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The text without its codes.
+    pub fn plain(&self) -> String {
+        self.texts().collect()
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.texts().any(has_words)
+    }
+
+    pub fn words(&self) -> usize {
+        let mut counter = WordCounter::default();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Text(text) => counter.feed(text),
+                Piece::Code(_) => counter.feed(" "),
+                Piece::Open(_) | Piece::Close(_) => {}
+            }
+        }
+        counter.words
+    }
+}
+
+fn get_code(text: &str) -> Option<(Piece, &str)> {
+    let numbered = |prefix: &str, suffix: &str| {
+        let rest = text.strip_prefix(prefix)?;
+        let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        Some((digits.parse().ok()?, rest.strip_prefix(' ').unwrap_or(rest).strip_prefix(suffix)?))
+    };
+    (numbered("<x", "/>").map(|(number, rest)| (Piece::Code(number), rest)))
+        .or_else(|| numbered("<g", ">").map(|(number, rest)| (Piece::Open(number), rest)))
+        .or_else(|| numbered("</g", ">").map(|(number, rest)| (Piece::Close(number), rest)))
+}
+
+fn get_entity(text: &str) -> Option<(Piece, &str)> {
+    let end = text.strip_prefix('&')?.bytes().take(10).position(|byte| byte == b';')? + 1;
+    let character = match &text[1..end] {
+        "lt" => '<',
+        "gt" => '>',
+        "amp" => '&',
+        "quot" => '"',
+        "apos" => '\'',
+        name => match name.strip_prefix("#x") {
+            Some(hex) => char::from_u32(u32::from_str_radix(hex, 16).ok()?)?,
+            None => char::from_u32(name.strip_prefix('#')?.parse().ok()?)?,
+        },
+    };
+    Some((Piece::Text(character.into()), &text[end + 1..]))
+}
+
+impl fmt::Display for Piece {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Open(number) => write!(formatter, "<g{number}>"),
+            Self::Close(number) => write!(formatter, "</g{number}>"),
+            Self::Code(number) => write!(formatter, "<x{number}/>"),
+            Self::Text(text) => {
+                let mut rest = text.as_str();
+                while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'<' | b'>' | b'&')) {
+                    formatter.write_str(&rest[..at])?;
+                    formatter.write_str(match rest.as_bytes()[at] {
+                        b'<' => "&lt;",
+                        b'>' => "&gt;",
+                        _ => "&amp;",
+                    })?;
+                    rest = &rest[at + 1..];
+                }
+                formatter.write_str(rest)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces.iter().try_for_each(|piece| piece.fmt(formatter))
+    }
+}
+
+impl FromIterator<Piece> for Content {
+    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> Self {
+        let mut content = Self::default();
+        pieces.into_iter().for_each(|piece| content.push(piece));
+        content
+    }
+}
+
+impl From<String> for Content {
+    fn from(wire: String) -> Self {
+        Self::from_wire(&wire)
+    }
+}
+
+impl From<Content> for String {
+    fn from(content: Content) -> Self {
+        content.to_wire()
+    }
+}
