@@ -1,1 +1,37 @@
-//! Finds the text in a file and splices translations back into it.
+//! Finds the text in a file, and splices translations back into it.
+//!
+//! A format is one function that walks a file and offers each text to a `Pass`. While extracting, the pass records
+//! segments and answers nothing. While merging, it answers with the translation, and the format records an edit
+//! in a `Splice`. One walk serves both, so the two cannot disagree, and no byte outside an edit is ever rewritten.
+
+mod encoding;
+mod error;
+mod file;
+mod inline;
+mod keyed;
+mod limits;
+mod naming;
+mod package;
+mod pass;
+mod registry;
+mod report;
+mod select;
+mod splice;
+mod unit;
+mod xml;
+
+mod markup;
+mod office;
+mod plain;
+mod resources;
+mod subtitles;
+mod tables;
+mod xml_resources;
+
+pub use error::{Error, Position, Result};
+pub use file::{Basis, Extraction, File, Kept, Merged, Options, Side, Translation, Translations, extract, merge};
+pub use limits::Limits;
+pub use naming::output_path;
+pub use registry::{Format, find_format, formats};
+pub use report::{Outline, Report, Skipped};
+pub use select::Select;

@@ -1,0 +1,112 @@
+//! Bytes to text and back. UTF-8 and UTF-16 stay as they are; an older encoding comes out as UTF-8,
+//! because it could not hold every translation.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::pass::Pass;
+use crate::splice::Splice;
+use crate::{Error, Result};
+
+/// A gettext header can follow a long list of translators.
+const DECLARATION_REACH: usize = 8192;
+
+pub(crate) struct Decoded<'a> {
+    pub(crate) text: Cow<'a, str>,
+    encoding: &'static Encoding,
+    has_byte_order_mark: bool,
+}
+
+pub(crate) fn decode(bytes: &[u8], is_declared: bool) -> Result<Decoded<'_>> {
+    let mut encoding = UTF_8;
+    if Encoding::utf8_valid_up_to(bytes) < bytes.len() {
+        let declared = declaration(bytes).filter(|_| is_declared).and_then(|label| Encoding::for_label(&bytes[label]));
+        encoding = declared.filter(|declared| declared.output_encoding() != UTF_8).unwrap_or_else(|| {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Deny)
+        });
+    }
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    if let Some(at) = is_malformed.then(|| text.find('\u{FFFD}')).flatten() {
+        return Err(Error::invalid_at(&text, at, format_args!("these bytes are not valid {}", encoding.name())));
+    }
+    if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        return Err(Error::invalid_at(
+            &text,
+            at,
+            "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8",
+        ));
+    }
+    Ok(Decoded { text, encoding, has_byte_order_mark: Encoding::for_bom(bytes).is_some() })
+}
+
+impl Decoded<'_> {
+    fn is_utf16(&self) -> bool {
+        self.encoding == UTF_16LE || self.encoding == UTF_16BE
+    }
+
+    fn is_legacy(&self) -> bool {
+        self.encoding != UTF_8 && !self.is_utf16()
+    }
+
+    /// The bytes of `text`, saved as this file was.
+    pub(crate) fn encode(&self, mut text: String) -> Vec<u8> {
+        if self.has_byte_order_mark {
+            text.insert(0, '\u{FEFF}');
+        }
+        if !self.is_utf16() {
+            return text.into_bytes();
+        }
+        text.encode_utf16()
+            .flat_map(if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
+            .collect()
+    }
+}
+
+/// Decodes a file or a part, lets `walk` edit it, and while merging gives its new bytes if anything changed.
+pub(crate) fn edit_text(
+    bytes: &[u8],
+    is_declared: bool,
+    pass: &mut Pass,
+    walk: impl FnOnce(&mut Splice, &mut Pass) -> Result<()>,
+) -> Result<Option<Vec<u8>>> {
+    let decoded = decode(bytes, is_declared)?;
+    if decoded.is_legacy() {
+        pass.report.note(format!("The file is in {}; the translation is saved as Unicode.", decoded.encoding.name()));
+    }
+    let mut splice = Splice::new(&decoded.text, decoded.is_legacy());
+    walk(&mut splice, pass)?;
+    if !pass.is_merging() || splice.is_unchanged() {
+        return Ok(None);
+    }
+    let mut text = splice.finish()?;
+    if let Some(label) = declaration(text.as_bytes()).filter(|_| is_declared && !decoded.is_utf16())
+        && Encoding::for_label(text[label.clone()].as_bytes()) != Some(UTF_8)
+    {
+        text.replace_range(label, "UTF-8");
+    }
+    Ok(Some(decoded.encode(text)))
+}
+
+/// Where an XML declaration, an HTML `meta` element or a gettext header names the encoding.
+fn declaration(bytes: &[u8]) -> Option<Range<usize>> {
+    let head = bytes[..bytes.len().min(DECLARATION_REACH)].to_ascii_lowercase();
+    let find = |needle: &[u8], within: Range<usize>| {
+        memchr::memmem::find(&head[within.clone()], needle).map(|at| within.start + at + needle.len())
+    };
+    let up_to = |end: u8, from: usize| from..memchr::memchr(end, &head[from..]).map_or(head.len(), |at| from + at);
+    let after_name = if head.starts_with(b"<?xml") {
+        find(b"encoding", up_to(b'>', 0))?
+    } else if let Some(header) = find(b"\"content-type: text/", 0..head.len()) {
+        find(b"charset", up_to(b'\n', header))?
+    } else {
+        memchr::memmem::find_iter(&head, b"<meta").find_map(|meta| find(b"charset", up_to(b'>', meta)))?
+    };
+    let start = after_name + head[after_name..].iter().take_while(|byte| b" =\"'".contains(byte)).count();
+    let length = head[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    (length > 0 && head[after_name..start].contains(&b'=')).then_some(start..start + length)
+}

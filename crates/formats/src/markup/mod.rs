@@ -1,0 +1,5 @@
+//! Documents written in a markup language.
+
+use crate::Format;
+
+pub(crate) const FORMATS: &[Format] = &[];

@@ -1,0 +1,220 @@
+//! One walk over a file for one target language: it collects segments, or answers with their translations.
+
+mod plural;
+
+use std::collections::HashSet;
+
+use tolka_text::message::{Marked, Message, Part, Rules};
+use tolka_text::{Content, Language, Segment, errors, has_words};
+
+use crate::inline::Inline;
+use crate::keyed::Layout;
+use crate::select::Selector;
+use crate::unit::Unit;
+use crate::{Error, Kept, Limits, Options, Report, Result, Side, Translations};
+pub(crate) use plural::{Form, replace_forms};
+
+/// What a format gets back while merging.
+pub(crate) struct Translated<T> {
+    pub(crate) value: T,
+    /// A check wants a person to look at it, so a bilingual file marks it for review.
+    pub(crate) flagged: bool,
+    /// False if a branch or a form of it kept its source text, so a bilingual file leaves the target empty.
+    pub(crate) complete: bool,
+    is_all_source: bool,
+}
+
+impl<T> Translated<T> {
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Translated<U> {
+        let Self { value, flagged, complete, is_all_source } = self;
+        Translated { value: convert(value), flagged, complete, is_all_source }
+    }
+}
+
+pub(crate) struct Pass<'a> {
+    pub(crate) report: Report,
+    pub(crate) selector: Selector,
+    pub(crate) layout: Layout,
+    /// The source language that the file itself names.
+    pub(crate) declared_source: Option<Language>,
+    /// The bytes and the entries of all packages opened so far, nested ones included.
+    pub(crate) unpacked: (u64, usize),
+    pub(crate) segments: Vec<Segment>,
+    pub(crate) kept: Vec<Kept>,
+    target: &'a Language,
+    options: &'a Options,
+    translations: Option<&'a Translations>,
+    rules: Rules,
+    identities: HashSet<u64>,
+    /// The archive member being walked.
+    member: Option<String>,
+}
+
+impl<'a> Pass<'a> {
+    pub(crate) fn new(
+        target: &'a Language,
+        options: &'a Options,
+        translations: Option<&'a Translations>,
+    ) -> Result<Self> {
+        Ok(Self {
+            report: Report::default(),
+            selector: Selector::new(&options.select)?,
+            layout: Layout::default(),
+            declared_source: None,
+            unpacked: (0, 0),
+            segments: Vec::new(),
+            kept: Vec::new(),
+            target,
+            options,
+            translations,
+            rules: Rules::new(target),
+            identities: HashSet::new(),
+            member: None,
+        })
+    }
+
+    pub(crate) fn target(&self) -> &'a Language {
+        self.target
+    }
+
+    pub(crate) fn options(&self) -> &'a Options {
+        self.options
+    }
+
+    pub(crate) fn limits(&self) -> &'a Limits {
+        &self.options.limits
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn is_merging(&self) -> bool {
+        self.translations.is_some()
+    }
+
+    /// Whether a bilingual format should offer the translations that it holds, rather than the sources that lack one.
+    pub(crate) fn reads_targets(&self) -> bool {
+        self.options.side == Side::Target
+    }
+
+    /// Takes a tag that the file gives as its source language. The first known one counts.
+    pub(crate) fn declare_source(&mut self, tag: &str) {
+        self.declared_source = self.declared_source.take().or_else(|| Language::from_tag(tag));
+    }
+
+    /// Walks a member of an archive, whose name then leads its segments' locations.
+    pub(crate) fn within_member<T>(&mut self, name: &str, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let path = self.member.as_ref().map_or_else(|| name.to_owned(), |outer| format!("{outer}/{name}"));
+        let outer = self.member.replace(path);
+        let result = walk(self);
+        self.member = outer;
+        result
+    }
+
+    /// Offers a text without markup of the format's own. `None` means: leave it as it is.
+    pub(crate) fn text(&mut self, unit: &Unit, text: &str) -> Result<Option<Translated<String>>> {
+        let translated = self.offer(unit, Marked { text, marks: &[] })?;
+        Ok(translated.map(|translated| translated.map(join_parts)))
+    }
+
+    /// Offers a text with markup. `None` means: leave it as it is.
+    pub(crate) fn inline<T>(&mut self, unit: &Unit, inline: &Inline<T>) -> Result<Option<Translated<Vec<Part>>>> {
+        self.offer(unit, inline.marked())
+    }
+
+    fn offer(&mut self, unit: &Unit, marked: Marked) -> Result<Option<Translated<Vec<Part>>>> {
+        if unit.form.is_none() && !has_words(marked.text) {
+            return Ok(None);
+        }
+        if !self.selector.admits(unit, marked.text) {
+            self.report.skip("texts outside the selection");
+            return Ok(None);
+        }
+        let Ok(mut message) = Message::parse(marked, unit.syntax, unit.form, &self.rules) else {
+            self.report.skip("messages with invalid ICU syntax");
+            self.report.warn(format!("{} is not a valid ICU message, and stays as it is.", unit.location));
+            return Ok(None);
+        };
+        message.segments_mut().try_for_each(|segment| self.identify(unit, segment))?;
+        let Some(translations) = self.translations else {
+            self.segments.extend(message.into_segments());
+            return Ok(None);
+        };
+        let mut flagged = false;
+        let targets: Vec<_> =
+            message.segments_mut().map(|s| self.checked_target(translations, s, &mut flagged)).collect();
+        let is_all_source = targets.iter().all(Option::is_none);
+        // A plural form is needed even untranslated, if another form of its message is translated.
+        Ok((!is_all_source || unit.form.is_some()).then(|| Translated {
+            value: message.render(&targets),
+            flagged,
+            complete: targets.iter().all(Option::is_some),
+            is_all_source,
+        }))
+    }
+
+    fn identify(&mut self, unit: &Unit, segment: &mut Segment) -> Result<()> {
+        if self.identities.len() >= self.limits().segments {
+            let limit = self.limits().segments;
+            return Err(Error::TooLarge(format!(
+                "The file has more than {limit} segments. Split it, or select a part."
+            )));
+        }
+        let branch = segment.context.disambiguation.take();
+        let variant = branch.as_deref().or(unit.form.map(|form| form.category.name()));
+        let mut location = self.member.as_ref().map_or_else(String::new, |member| format!("{member}: "));
+        location.push_str(unit.location);
+        location.extend(variant.into_iter().flat_map(|variant| [" [", variant, "]"]));
+        segment.location = location;
+        let owned = |text: Option<&str>| text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+        segment.context = tolka_text::Context {
+            key: unit.key.map(str::to_owned),
+            note: owned(unit.note),
+            disambiguation: [owned(unit.disambiguation), branch]
+                .into_iter()
+                .flatten()
+                .reduce(|a, b| format!("{a}, {b}")),
+            speaker: owned(unit.speaker),
+            max_length: unit.max_length,
+            part: owned(self.member.as_deref().or(unit.part)),
+        };
+        // Equal texts at one location, as under a repeated key, are told apart by their rank in the file.
+        let mut identity = segment.identity();
+        while !self.identities.insert(identity) {
+            identity = identity.wrapping_add(self.identities.len() as u64);
+        }
+        segment.id = format!("{identity:016x}");
+        Ok(())
+    }
+
+    /// Nothing unchecked is written, whoever the caller is.
+    fn checked_target(
+        &mut self,
+        translations: &'a Translations,
+        segment: &Segment,
+        flagged: &mut bool,
+    ) -> Option<&'a Content> {
+        let translation = translations.get(&segment.id);
+        let issues = translation.map(|translation| errors(segment, &translation.content)).unwrap_or_default();
+        let Some(translation) = translation.filter(|_| issues.is_empty()) else {
+            let (language, id, location) = (self.target.clone(), segment.id.clone(), segment.location.clone());
+            self.kept.push(Kept { language, id, location, issues });
+            return None;
+        };
+        *flagged |= translation.flagged;
+        Some(&translation.content)
+    }
+
+    pub(crate) fn has_seen(&self, id: &str) -> bool {
+        id.len() == 16 && u64::from_str_radix(id, 16).is_ok_and(|identity| self.identities.contains(&identity))
+    }
+}
+
+fn join_parts(parts: Vec<Part>) -> String {
+    let texts = parts.into_iter().filter_map(|part| match part {
+        Part::Text(text) | Part::Kept(text) => Some(text),
+        Part::Mark(_) => None,
+    });
+    texts.reduce(|joined, text| joined + &text).unwrap_or_default()
+}

@@ -1,0 +1,5 @@
+//! Subtitles.
+
+use crate::Format;
+
+pub(crate) const FORMATS: &[Format] = &[];

@@ -1,0 +1,5 @@
+//! Tables and workbooks.
+
+use crate::Format;
+
+pub(crate) const FORMATS: &[Format] = &[];

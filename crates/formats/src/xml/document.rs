@@ -1,0 +1,128 @@
+//! Parses XML into a flat list of nodes in document order, and checks that it is well formed.
+
+use quick_xml::Reader;
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::Event;
+
+use super::{Kind, Node};
+use crate::{Error, Limits, Result};
+
+pub(crate) struct Document<'a> {
+    pub(super) text: &'a str,
+    pub(super) records: Vec<Record>,
+    root: usize,
+}
+
+/// Offsets are 32 bits wide, since a workbook has millions of nodes.
+pub(super) struct Record {
+    pub(super) kind: Kind,
+    pub(super) name_length: u16,
+    pub(super) start: u32,
+    pub(super) content_start: u32,
+    pub(super) content_end: u32,
+    pub(super) end: u32,
+    pub(super) parent: u32,
+    /// The index after its last descendant.
+    pub(super) after: u32,
+}
+
+pub(super) const NO_PARENT: u32 = u32::MAX;
+
+impl<'a> Document<'a> {
+    pub(crate) fn parse(text: &'a str, limits: &Limits) -> Result<Self> {
+        if u32::try_from(text.len()).is_err() {
+            return Err(Error::TooLarge("An XML part is larger than 4 GiB. Split the file.".to_owned()));
+        }
+        let fault = |at: u32, message: &dyn std::fmt::Display| Error::invalid_at(text, at as usize, message);
+        // The reader would skip a second byte-order mark, and count its offsets from there.
+        if text.starts_with('\u{FEFF}') {
+            return Err(fault(0, &"the byte-order mark is there twice"));
+        }
+        let mut reader = Reader::from_str(text);
+        let mut records: Vec<Record> = Vec::with_capacity(text.len() / 32);
+        let (mut open, mut root, mut has_doctype) = (Vec::<u32>::new(), None, false);
+        loop {
+            let start = reader.buffer_position() as u32;
+            let event = reader.read_event().map_err(|error| fault(reader.error_position() as u32, &error))?;
+            let end = reader.buffer_position() as u32;
+            let (kind, content, name_length) = match &event {
+                Event::Start(tag) | Event::Empty(tag) => {
+                    if let Some(error) = tag.attributes().with_checks(false).find_map(std::result::Result::err) {
+                        return Err(fault(start, &format_args!("an attribute is malformed ({error})")));
+                    }
+                    if open.is_empty() && root.replace(records.len()).is_some() {
+                        return Err(fault(start, &"there is a second root element"));
+                    }
+                    let is_name = tag.name().0.starts_with(|first: char| first.is_alphabetic() || first == '_');
+                    let length = u16::try_from(tag.name().0.len()).ok().filter(|_| is_name);
+                    (
+                        Kind::Element,
+                        end..end,
+                        length.ok_or_else(|| fault(start, &"a < starts no tag; write it as &lt;"))?,
+                    )
+                }
+                Event::End(_) => {
+                    let after = records.len() as u32;
+                    let record =
+                        &mut records[open.pop().ok_or_else(|| fault(start, &"this tag closes nothing"))? as usize];
+                    (record.content_end, record.end, record.after) = (start, end, after);
+                    continue;
+                }
+                Event::GeneralRef(reference) => {
+                    match reference.resolve_char_ref().map_err(|error| fault(start, &error))? {
+                        None if resolve_xml_entity(reference).is_none() && has_doctype => {
+                            (Kind::Entity, start + 1..end - 1, 0)
+                        }
+                        None if resolve_xml_entity(reference).is_none() => {
+                            return Err(fault(start, &format_args!("the entity &{}; is not defined", &**reference)));
+                        }
+                        _ => (Kind::Text, start..end, 0),
+                    }
+                }
+                Event::Text(_) => (Kind::Text, start..end, 0),
+                Event::CData(_) => (Kind::CData, start + "<![CDATA[".len() as u32..end - "]]>".len() as u32, 0),
+                Event::Comment(_) => (Kind::Comment, start + "<!--".len() as u32..end - "-->".len() as u32, 0),
+                Event::Eof => break,
+                _ => (Kind::Instruction, start..end, 0),
+            };
+            has_doctype |= matches!(event, Event::DocType(_));
+            if open.is_empty()
+                && matches!(kind, Kind::Text | Kind::CData)
+                && !text[start as usize..end as usize].trim().is_empty()
+            {
+                return Err(fault(start, &"there is text outside the root element"));
+            }
+            let (index, parent) = (records.len() as u32, open.last().copied().unwrap_or(NO_PARENT));
+            if let Some(last) =
+                records.last_mut().filter(|last| kind == Kind::Text && last.kind == kind && last.end == start)
+            {
+                (last.content_end, last.end) = (end, end);
+                continue;
+            }
+            let (content_start, content_end) = (content.start, content.end);
+            records.push(Record {
+                kind,
+                name_length,
+                start,
+                content_start,
+                content_end,
+                end,
+                parent,
+                after: index + 1,
+            });
+            if matches!(event, Event::Start(_)) {
+                open.push(index);
+                limits.check_nesting(open.len())?;
+            }
+        }
+        let document = Self { text, records, root: root.ok_or_else(|| fault(0, &"there is no XML element"))? };
+        match open.last().map(|&index| Node::new(&document, index as usize)) {
+            Some(node) => Err(fault(node.span().start as u32, &format_args!("<{}> is never closed", node.name()))),
+            None => Ok(document),
+        }
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node::new(self, self.root)
+    }
+}
