@@ -1,0 +1,11 @@
+//! The formats, tested through `extract` and `merge`.
+
+mod markup;
+mod office;
+mod plain;
+mod resources;
+mod subtitles;
+mod suite;
+mod support;
+mod tables;
+mod xml_resources;

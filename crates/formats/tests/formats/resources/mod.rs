@@ -1,0 +1,1 @@
+//! The files that apps keep their strings in.

@@ -1,0 +1,1 @@
+//! Tables, workbooks, archives and selections.

@@ -1,0 +1,1 @@
+//! App strings and documents in XML.
