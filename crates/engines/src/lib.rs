@@ -1,1 +1,17 @@
-//! Translation engines behind one trait, and the check-and-repair loop.
+//! Translation engines behind one trait, and the loop that checks and repairs what they return.
+//!
+//! Callers find an engine in [`Engines`], ask it about a language pair for the plan, and then pass
+//! chunks of segments to [`translate`]. Dropping the future of any call cancels its work.
+
+mod engine;
+mod error;
+mod keep;
+mod pseudo;
+mod registry;
+mod repair;
+
+pub use engine::{Attempt, Description, Engine, Follows, Guidance, Item, Job, Pair, Progress, Quality, Reply, Report};
+pub use error::Error;
+pub use pseudo::Pseudo;
+pub use registry::Engines;
+pub use repair::{Outcome, Translated, translate};

@@ -1,0 +1,133 @@
+//! The check-and-repair loop, which stands between every engine and its callers.
+//!
+//! A segment with an error is sent again with the reason, and fails when the attempts are spent.
+//! One with a warning is sent again once. The best attempt is kept.
+
+use std::borrow::Cow;
+
+use tolka_text::{Content, Issue, IssueCode, Segment, check};
+
+use crate::keep::{self, KeptTerms};
+use crate::{Engine, Error, Item, Job, Pair, Reply, Report};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outcome {
+    /// `None` if every attempt had an error.
+    pub target: Option<Content>,
+    /// The warnings on the target or, without one, the errors of the last attempt.
+    pub issues: Vec<Issue>,
+}
+
+impl Outcome {
+    fn checked(segment: &Segment, target: Content, pair: &Pair) -> Self {
+        let issues = check(segment, &target, &pair.from, &pair.to);
+        Self { target: (!issues.iter().any(Issue::is_error)).then_some(target), issues }
+    }
+
+    fn failed(issue: Issue) -> Self {
+        Self { target: None, issues: vec![issue] }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Translated {
+    /// One for each segment, in order.
+    pub outcomes: Vec<Outcome>,
+    /// The models that really translated.
+    pub models: Vec<String>,
+    /// What the user should be told, such as that a model was passed over.
+    pub notes: Vec<String>,
+}
+
+/// Translates a chunk, and returns no target that has an error. Dropping the future cancels the work.
+pub async fn translate(
+    engine: &dyn Engine,
+    job: &Job,
+    segments: &[Segment],
+    report: &Report,
+) -> Result<Translated, Error> {
+    let terms = KeptTerms::new(&job.guidance.keep)?;
+    let hidden: Vec<Cow<Segment>> = segments.iter().map(|segment| terms.hide(segment)).collect();
+    let mut translated = Translated::default();
+    let mut repair = Repair::new(hidden.iter().map(Cow::as_ref), &job.pair, engine.description().attempts);
+    while let Some(items) = repair.pending() {
+        let attempt = engine.attempt(job, &items, report).await?;
+        add_new(&mut translated.models, attempt.models);
+        add_new(&mut translated.notes, attempt.notes);
+        repair.record(attempt.replies);
+    }
+    translated.outcomes = repair.finish();
+    for ((outcome, segment), hidden) in translated.outcomes.iter_mut().zip(segments).zip(&hidden) {
+        if let (Some(target), Cow::Owned(hidden)) = (&outcome.target, hidden) {
+            *outcome = Outcome::checked(segment, keep::reveal(segment, hidden, target), &job.pair);
+            outcome.issues.retain(|issue| issue.code != IssueCode::SameAsSource || hidden.source.has_words());
+        }
+    }
+    Ok(translated)
+}
+
+fn add_new(list: &mut Vec<String>, additions: Vec<String>) {
+    for addition in additions {
+        if !list.contains(&addition) {
+            list.push(addition);
+        }
+    }
+}
+
+/// The state of the loop. It does no I/O, so the local engine also runs it over single sentences.
+pub(crate) struct Repair<'a> {
+    entries: Vec<Entry<'a>>,
+    pair: &'a Pair,
+    attempts_left: usize,
+}
+
+struct Entry<'a> {
+    segment: &'a Segment,
+    best: Outcome,
+    is_settled: bool,
+}
+
+impl<'a> Repair<'a> {
+    pub(crate) fn new(segments: impl Iterator<Item = &'a Segment>, pair: &'a Pair, attempts: usize) -> Self {
+        let entries = segments.map(|segment| {
+            // Given no words, a model invents some.
+            let target = (!segment.source.has_words()).then(|| segment.source.clone());
+            Entry { segment, is_settled: target.is_some(), best: Outcome { target, issues: Vec::new() } }
+        });
+        Self { entries: entries.collect(), pair, attempts_left: attempts }
+    }
+
+    /// What the next attempt should translate, or `None` when the loop is over.
+    pub(crate) fn pending(&self) -> Option<Vec<Item<'_>>> {
+        let open = self.entries.iter().enumerate().filter(|(_, entry)| !entry.is_settled && self.attempts_left > 0);
+        let items = open.map(|(id, entry)| Item { id, segment: entry.segment, issues: &entry.best.issues });
+        Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty())
+    }
+
+    pub(crate) fn record(&mut self, replies: Vec<Reply>) {
+        self.attempts_left -= 1;
+        let unusable = |reason| Issue::new(IssueCode::NoTranslation, reason);
+        let mut answers = vec![None; self.entries.len()];
+        for Reply { id, target } in replies {
+            if let Some(answer) = answers.get_mut(id) {
+                let conflicts = answer.as_ref().is_some_and(|earlier| *earlier != target);
+                *answer = Some(if conflicts { Err(unusable("the engine gave several translations")) } else { target });
+            }
+        }
+        for (entry, answer) in self.entries.iter_mut().zip(answers).filter(|(entry, _)| !entry.is_settled) {
+            let outcome = match answer.unwrap_or_else(|| Err(unusable("the engine gave no translation"))) {
+                Ok(target) => Outcome::checked(entry.segment, target, self.pair),
+                Err(issue) => Outcome::failed(issue),
+            };
+            let had_warning = entry.best.target.is_some();
+            if !had_warning || (outcome.target.is_some() && outcome.issues.len() < entry.best.issues.len()) {
+                entry.best = outcome;
+            }
+            entry.is_settled = had_warning || entry.best.issues.is_empty();
+        }
+    }
+
+    pub(crate) fn finish(self) -> Vec<Outcome> {
+        self.entries.into_iter().map(|entry| entry.best).collect()
+    }
+}
