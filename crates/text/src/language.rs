@@ -48,8 +48,10 @@ impl Language {
             return None;
         }
         LocaleCanonicalizer::new_common().canonicalize(&mut locale);
+        // Most three-letter words are the code of some language, so only the widely written ones count.
+        let is_named = || locale.id.language.as_str().len() == 2 && language_names::is_named(&locale.id);
         let is_known = !locale.id.language.is_unknown()
-            && (likely(&locale.id.language.into()).script.is_some() || language_names::is_named(&locale.id))
+            && (likely(&locale.id.language.into()).script.is_some() || is_named())
             && locale.id.script.is_none_or(|script| SCRIPTS.contains(&script.as_str()));
         is_known.then(|| Self::from_id(locale.id))
     }

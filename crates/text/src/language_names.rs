@@ -40,7 +40,7 @@ pub(crate) fn is_named(id: &LanguageIdentifier) -> bool {
 fn styled_name(subject: &LanguageIdentifier, spoken: &LanguageIdentifier, style: LanguageDisplay) -> Option<String> {
     let mut options = LanguageIdentifierDisplayNameOptions::default();
     options.language_display = Some(style);
-    let name = LanguageIdentifierDisplayName::try_new_light(spoken.into(), subject.clone(), options).ok()?;
+    let name = LanguageIdentifierDisplayName::try_new_heavy(spoken.into(), subject.clone(), options).ok()?;
     let name = name.as_borrowed().to_string();
     // Where the data has no name, it falls back to the subtag.
     (name.split(' ').next() != Some(subject.language.as_str())).then_some(name)
