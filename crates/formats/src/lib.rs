@@ -30,6 +30,7 @@ mod xml_resources;
 
 pub use error::{Error, Position, Result};
 pub use file::{Basis, Extraction, File, Kept, Merged, Options, Side, Translation, Translations, extract, merge};
+pub use keyed::{EntryChanges, Key, edit_entries, entry_keys};
 pub use limits::Limits;
 pub use naming::output_path;
 pub use registry::{Format, find_format, formats};

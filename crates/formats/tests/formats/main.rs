@@ -1,6 +1,8 @@
 //! The formats, tested through `extract` and `merge`.
 
+mod keyed;
 mod markup;
+mod naming;
 mod office;
 mod plain;
 mod resources;

@@ -45,13 +45,13 @@ const AWKWARD: [&str; 30] = [
     "!",
 ];
 
-struct Fixture {
+pub struct Fixture {
     format: &'static Format,
-    name: String,
-    bytes: Vec<u8>,
+    pub name: String,
+    pub bytes: Vec<u8>,
 }
 
-fn fixtures() -> Vec<Fixture> {
+pub fn fixtures() -> Vec<Fixture> {
     let only = std::env::var("FORMAT").ok();
     let mut all = Vec::new();
     for format in formats().filter(|format| only.as_ref().is_none_or(|only| only.split(',').any(|f| f == format.name)))
@@ -71,7 +71,7 @@ impl Fixture {
         if self.format.is_text() { vec![(self.name.clone(), bytes.to_vec())] } else { unpack(bytes) }
     }
 
-    fn segments(&self, bytes: &[u8], side: Side) -> Vec<Segment> {
+    pub fn segments(&self, bytes: &[u8], side: Side) -> Vec<Segment> {
         let extraction = try_extract(&self.name, bytes, "de", &Options { side, ..Options::default() });
         extraction.unwrap_or_else(|error| panic!("{error}\n{}", self.show(bytes))).segments
     }
