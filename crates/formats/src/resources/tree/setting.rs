@@ -1,0 +1,82 @@
+//! Strings that a program reads rather than shows: language markers, symbols, patterns and paths.
+
+use tolka_text::Language;
+
+const LANGUAGE_KEYS: [&str; 8] =
+    ["@@locale", "lang", "language", "locale", "languageCode", "language_code", "culture", "cultureName"];
+
+/// The ends of Rails' own keys whose words it looks up.
+const RAILS_SETTINGS: [&str; 5] = ["date.order.0", "date.order.1", "date.order.2", ".round_mode", "_encoding"];
+
+/// The words of the date that Go's layouts are written with.
+const GO_LAYOUT_WORDS: [&str; 8] = ["Jan", "January", "Mon", "Monday", "MST", "PM", "pm", "T"];
+
+/// Whether a key or a value is a language tag. Many short words are one too, such as `nav` and `app`.
+pub(in crate::resources) fn is_language_tag(text: &str) -> bool {
+    let base = text.split(['-', '_']).next().unwrap_or(text);
+    let is_named = |language: Language| Language::all().iter().any(|named| named.base() == language.base());
+    matches!(base.len(), 2 | 3)
+        && base.bytes().all(|byte| byte.is_ascii_lowercase())
+        && Language::from_tag(text).is_some_and(|known| base.len() == 2 || (known.base() == base && is_named(known)))
+}
+
+pub(in crate::resources) fn names_language(key: &str, text: &str) -> bool {
+    key == "@@locale" || (LANGUAGE_KEYS.contains(&key) && is_language_tag(text))
+}
+
+/// The new value of a top-level entry that gives the file's language or direction.
+pub(in crate::resources) fn marker(key: &str, text: &str, target: &Language) -> Option<String> {
+    if names_language(key, text) {
+        let has_underscores = text.contains('_') || key == "@@locale";
+        return Some(if has_underscores { target.with_underscores() } else { target.tag().to_owned() });
+    }
+    let is_direction = matches!(key, "dir" | "direction") && matches!(text, "ltr" | "rtl");
+    is_direction.then(|| if target.is_right_to_left() { "rtl" } else { "ltr" }.to_owned())
+}
+
+/// What the plan calls a value that must stay as it is.
+pub(super) fn kind(key: &str, text: &str) -> Option<&'static str> {
+    if is_date_pattern(text) {
+        return Some("date and number patterns");
+    }
+    (is_identifier(text) || RAILS_SETTINGS.iter().any(|setting| key.ends_with(setting) && is_setting(setting, text)))
+        .then_some("symbols, paths and settings")
+}
+
+fn is_setting(key: &str, text: &str) -> bool {
+    !text.contains(' ') && (key != "_encoding" || text.contains(|character: char| character.is_ascii_digit()))
+}
+
+fn is_date_pattern(text: &str) -> bool {
+    let words = || text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_field = |word: &str| {
+        word == "Do" || word.bytes().all(|byte| b"yYMdDEHhmsSaAZzT".contains(&byte) && byte == word.as_bytes()[0])
+    };
+    let is_strftime = || {
+        let is_literal = |rest: &str| !rest.contains(|character: char| character.is_alphabetic() && character != 'T');
+        let is_conversion = |part: &str| {
+            part.trim_start_matches('-').strip_prefix(|first: char| first.is_ascii_alphabetic()).is_some_and(is_literal)
+        };
+        text.split_once('%')
+            .is_some_and(|(lead, rest)| is_literal(lead) && rest.contains('%') && rest.split('%').all(is_conversion))
+    };
+    (words().all(is_field) && words().any(|word| word.len() > 1) && words().count() > 1)
+        || (words().all(|word| GO_LAYOUT_WORDS.contains(&word)) && text.contains("2006"))
+        || is_strftime()
+}
+
+/// A Ruby symbol, a colour, a path or a version.
+fn is_identifier(text: &str) -> bool {
+    if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b":#/._-".contains(&byte)) {
+        return false;
+    }
+    let is_symbol = text.strip_prefix(':').is_some_and(|name| !name.is_empty());
+    let is_colour = text
+        .strip_prefix('#')
+        .is_some_and(|digits| matches!(digits.len(), 3 | 6 | 8) && digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension.len(), 2..=4));
+    let is_path = (text.contains('/') && has_extension) || (text.starts_with(['/', '.']) && text[1..].contains('/'));
+    let is_version = text.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
+        && text.trim_end_matches('.').matches('.').count() > 1;
+    is_symbol || is_colour || is_path || is_version
+}

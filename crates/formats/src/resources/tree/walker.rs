@@ -1,0 +1,176 @@
+//! Offers the texts of a tree under their key paths, and reports where its entries are.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use tolka_text::PluralCategory;
+use tolka_text::message::Syntax;
+
+use super::convention::{self, Message};
+use super::plural::{self, Plural};
+use super::{Collection, Entry, Quote, Scalar, Value, setting};
+use crate::Result;
+use crate::pass::Pass;
+use crate::resources::{comment, forms};
+use crate::splice::Splice;
+use crate::unit::Unit;
+
+pub(in crate::resources) fn walk(splice: &mut Splice, pass: &mut Pass, root: &Entry, quote: Quote) -> Result<()> {
+    let (cited, is_chrome) = (cited_keys(splice.text()), convention::is_chrome(root));
+    let mut walker = Walker { splice, pass, quote, cited, is_chrome, path: Vec::new(), syntax: Syntax::MESSAGE };
+    match &root.value {
+        Value::Map(map) => walker.map(root, map, true),
+        Value::List(list) => {
+            // A list of nothing but strings has no keys that an app could ask for.
+            if list.entries.iter().all(|item| item.text().is_some()) {
+                walker.syntax = Syntax::PROSE;
+            }
+            walker.pass.layout.group(&walker.path, root.outer.clone(), list.body, list.separator);
+            walker.list(list, true)
+        }
+        _ => walker.value(root, "", false),
+    }
+}
+
+/// The last names of the keys that i18next messages include with `$t(key)`.
+fn cited_keys(file: &str) -> HashSet<&str> {
+    let keys = file.split("$t(").skip(1).filter_map(|rest| rest.split([')', ',']).next());
+    keys.filter_map(|key| key.rsplit(['.', ':']).next()).collect()
+}
+
+struct Walker<'w, 's, 'p, 't> {
+    splice: &'w mut Splice<'s>,
+    pass: &'w mut Pass<'p>,
+    quote: Quote,
+    cited: HashSet<&'s str>,
+    is_chrome: bool,
+    path: Vec<Cow<'t, str>>,
+    syntax: Syntax,
+}
+
+impl<'t> Walker<'_, '_, '_, 't> {
+    /// `is_listed` says whether the layout is to hold it: the insides of a list or a message are not entries.
+    fn value(&mut self, entry: &'t Entry, note: &str, is_listed: bool) -> Result<()> {
+        let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
+        let note = entry.text_of("description").filter(|_| message.is_some()).unwrap_or(note);
+        let is_forbidden = comment::forbids_translation(note);
+        if is_listed && (is_forbidden || message.is_some() || !matches!(entry.value, Value::Map(_))) {
+            self.pass.layout.entry(&self.path, entry.outer.clone());
+        }
+        match (&entry.value, message) {
+            (Value::Other, _) => {}
+            _ if is_forbidden => self.pass.report.skip(comment::MARKED),
+            (_, Some(Message::Member(member))) => self.value(member, note, false)?,
+            (Value::Map(map), Some(Message::Forms)) => self.message(map, note)?,
+            (Value::Map(map), None) => self.map(entry, map, is_listed)?,
+            (Value::List(list), _) => self.list(list, false)?,
+            (Value::Text(scalar), _) => self.text(scalar, note)?,
+        }
+        Ok(())
+    }
+
+    fn within(&mut self, name: impl Into<Cow<'t, str>>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.path.push(name.into());
+        walk(self)?;
+        self.path.pop();
+        Ok(())
+    }
+
+    fn list(&mut self, list: &'t Collection, is_listed: bool) -> Result<()> {
+        for (index, item) in list.entries.iter().enumerate() {
+            let name = convention::listed_id(item).map_or_else(|| Cow::Owned(index.to_string()), Cow::Borrowed);
+            self.within(name, |walker| {
+                if is_listed {
+                    walker.pass.layout.entry(&walker.path, item.outer.clone());
+                }
+                walker.value(item, &item.note(walker.splice.text()), false)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn map(&mut self, owner: &Entry, map: &'t Collection, is_listed: bool) -> Result<()> {
+        if is_listed {
+            self.pass.layout.group(&self.path, owner.outer.clone(), map.body, map.separator);
+        }
+        let plurals = plural::find(map, self.splice, self.pass.rules());
+        let plural_at: HashMap<_, _> =
+            plurals.iter().flat_map(|plural| plural.members.iter().map(move |member| (member.index, plural))).collect();
+        // ARB describes `key` in `@key`.
+        let described = |entry: &'t Entry| Some((entry.key.strip_prefix('@')?, entry.text_of("description")?));
+        let descriptions: HashMap<_, _> = map.entries.iter().filter_map(described).collect();
+        for (index, entry) in map.entries.iter().enumerate() {
+            let plural = plural_at.get(&index);
+            let name = plural.map_or(&*entry.key, |plural| if plural.name.is_empty() { "other" } else { plural.name });
+            let note = descriptions.get(name).map_or_else(|| entry.note(self.splice.text()), |&note| note.to_owned());
+            let is_marker = self.path.is_empty() && self.marker(entry);
+            self.within(name, |walker| {
+                if plural.is_none() && !is_marker && !convention::is_metadata(name) {
+                    return walker.value(entry, &note, is_listed);
+                }
+                if is_listed {
+                    walker.pass.layout.entry(&walker.path, entry.outer.clone());
+                }
+                match plural {
+                    Some(plural) if plural.members[0].index == index => walker.plural(plural, map, &note)?,
+                    None if !is_marker => walker.pass.report.skip("metadata entries"),
+                    _ => {}
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Makes an entry follow the target if it names the file's language or direction.
+    fn marker(&mut self, entry: &Entry) -> bool {
+        let Some(scalar) = entry.scalar() else { return false };
+        let Some(value) = setting::marker(&entry.key, &scalar.text, self.pass.target()) else { return false };
+        if setting::names_language(&entry.key, &scalar.text) {
+            self.pass.declare_source(&scalar.text);
+        }
+        scalar.replace(self.splice, &value, self.quote);
+        true
+    }
+
+    /// A map of plural forms and what describes them. Hugo keeps any text under `other`, with or without a number.
+    fn message(&mut self, map: &'t Collection, note: &str) -> Result<()> {
+        if let Some(plural) = plural::find(map, self.splice, self.pass.rules()).first() {
+            return self.plural(plural, map, note);
+        }
+        let forms = || map.entries.iter().filter(|entry| PluralCategory::from_name(&entry.key).is_some());
+        match forms().count() {
+            1 => forms().try_for_each(|form| self.value(form, note, false)),
+            _ => forms().try_for_each(|form| self.within(&*form.key, |walker| walker.value(form, note, false))),
+        }
+    }
+
+    fn plural(&mut self, plural: &Plural, map: &Collection, note: &str) -> Result<()> {
+        if comment::forbids_translation(note) {
+            self.pass.report.skip(comment::MARKED);
+            return Ok(());
+        }
+        let key = self.path.join(".");
+        let parent = self.path.last().map_or("", |name| name);
+        let forms = plural.forms(parent, self.pass.rules(), |key| self.cited.contains(key));
+        let sources: Vec<_> = plural.members.iter().map(|member| (member.category, &*member.scalar.text)).collect();
+        let unit = Unit { note: Some(note), ..Unit::keyed(&key) };
+        if let Some(translated) = forms::offer(self.pass, &unit, &forms, &sources)? {
+            plural.replace(self.splice, &translated.value, map.separator, self.quote);
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, scalar: &Scalar, note: &str) -> Result<()> {
+        let key = self.path.join(".");
+        if let Some(kind) = setting::kind(&key, &scalar.text).filter(|_| self.syntax.is_message) {
+            self.pass.report.skip(kind);
+            return Ok(());
+        }
+        let unit = Unit { note: Some(note), syntax: self.syntax, ..Unit::keyed(&key) };
+        if let Some(translated) = self.pass.text(&unit, &scalar.text)? {
+            scalar.replace(self.splice, &translated.value, self.quote);
+        }
+        Ok(())
+    }
+}
