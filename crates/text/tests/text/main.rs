@@ -4,8 +4,6 @@ mod checks;
 mod languages;
 mod messages;
 
-use std::sync::LazyLock;
-
 use tolka_text::message::{Marked, Message, Part, Rules, Syntax};
 use tolka_text::{Content, Language, Segment, errors};
 
@@ -14,10 +12,13 @@ fn language(tag: &str) -> Language {
 }
 
 fn parse<'a>(text: &'a str, syntax: Syntax, target: &str) -> Message<'a> {
-    static RULES: LazyLock<[(&str, Rules); 4]> =
-        LazyLock::new(|| ["de", "ru", "ja", "ar"].map(|tag| (tag, Rules::new(&language(tag)))));
-    let (_, rules) = RULES.iter().find(|(tag, _)| *tag == target).unwrap();
-    Message::parse(Marked { text, marks: &[] }, syntax, None, rules).unwrap()
+    thread_local! {
+        static RULES: [(&'static str, Rules); 4] = ["de", "ru", "ja", "ar"].map(|tag| (tag, Rules::new(&language(tag))));
+    }
+    RULES.with(|all| {
+        let (_, rules) = all.iter().find(|(tag, _)| *tag == target).unwrap();
+        Message::parse(Marked { text, marks: &[] }, syntax, None, rules).unwrap()
+    })
 }
 
 fn segments(text: &str, syntax: Syntax, target: &str) -> Vec<Segment> {
