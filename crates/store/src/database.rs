@@ -1,0 +1,116 @@
+//! Opening and migrating the database, and the little that differs between SQLite and PostgreSQL.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, AnyPool, ConnectOptions, Executor, Row, SqlStr, Transaction};
+
+use crate::error::with_file;
+use crate::{Error, Result};
+
+/// A released migration never changes: add another.
+const MIGRATIONS: &[(&str, &str)] = &[("batches", include_str!("../migrations/0001_batches.sql"))];
+
+/// With the write-ahead log, `NORMAL` can lose the last commits to a power cut but never corrupts. The switch to
+/// that log writes only to an empty database, so it needs no flush. `secure_delete` zeroes what is deleted.
+const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
+
+#[derive(Clone)]
+pub enum Location {
+    /// The database file. Its folder must exist.
+    Sqlite(PathBuf),
+    /// A `postgres://` URL.
+    Postgres(String),
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    pub(crate) is_sqlite: bool,
+}
+
+impl Store {
+    /// Opens the database with at most `connections` at a time, creating and migrating it as needed.
+    pub async fn open(location: &Location, connections: u32) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let pool = AnyPoolOptions::new().max_connections(connections);
+        let (pool, url, _lock) = match location {
+            Location::Sqlite(path) => {
+                // sqlx locks only PostgreSQL while it migrates, and SQLite's switch to WAL does not wait for others.
+                let lock = with_file(path.with_extension("lock"), |path| {
+                    let file = File::create(path)?;
+                    file.lock().map(|()| file)
+                });
+                let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                let pool = pool.test_before_acquire(false).acquire_timeout(Duration::from_secs(120));
+                let pool = pool.after_connect(|connection, _| {
+                    Box::pin(async move { connection.execute(SQLITE_SETUP).await.map(drop) })
+                });
+                (pool, format!("sqlite:{file}?mode=rwc"), Some(lock.await?))
+            }
+            Location::Postgres(url) => (pool.acquire_timeout(Duration::from_secs(10)), url.clone(), None),
+        };
+        let pool = pool.connect_with(url.parse::<AnyConnectOptions>()?.disable_statement_logging()).await?;
+        migrator().run(&pool).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => Error::NewerDatabase,
+            error => Error::Migration(error),
+        })?;
+        Ok(Self { pool, is_sqlite: matches!(location, Location::Sqlite(_)) })
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    /// The id of the workspace with this name. It comes before any caller, who needs that id.
+    pub async fn workspace_id(&self, name: &str) -> Result<Option<String>> {
+        let row = sql!("SELECT id FROM workspaces WHERE name = ?", name).row(&mut *self.connection().await?).await?;
+        Ok(row.map(|row| row.try_get("id")).transpose()?)
+    }
+
+    /// Adds a workspace and returns its id, or `None` if the name is taken.
+    pub async fn create_workspace(&self, name: &str) -> Result<Option<String>> {
+        let id = crate::new_id("wsp");
+        let insert = sql!("INSERT INTO workspaces (id, name) VALUES (?, ?) ON CONFLICT DO NOTHING", &id, name);
+        Ok((insert.execute(&mut *self.connection().await?).await? == 1).then_some(id))
+    }
+
+    pub(crate) async fn connection(&self) -> Result<PoolConnection<Any>> {
+        Ok(self.pool.acquire().await?)
+    }
+
+    /// SQLite takes the write lock first, because it cannot wait for it once the transaction has read.
+    pub(crate) async fn begin(&self) -> Result<Transaction<'static, Any>> {
+        Ok(self.pool.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+    }
+
+    /// Empties SQLite's write-ahead log, which still holds the pages of deleted rows.
+    pub async fn scrub(&self) -> Result<()> {
+        if !self.is_sqlite {
+            return Ok(());
+        }
+        let mut connection = self.connection().await?;
+        // The busy timeout covers readers and writers, but not another process's checkpoint.
+        for _ in 0..1000 {
+            let outcome = connection.fetch_one("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+            if outcome.try_get::<i64, _>(0)? == 0 {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        Err(sqlx::Error::Protocol("another process keeps the deleted text in the write-ahead log".to_owned()).into())
+    }
+}
+
+fn migrator() -> Migrator {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
+        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+    });
+    Migrator::with_migrations(migrations.collect())
+}

@@ -1,0 +1,28 @@
+//! What can go wrong in the store.
+
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The database was written by a newer release of Tolka. Upgrade Tolka, or use another TOLKA_HOME.")]
+    NewerDatabase,
+    #[error("Cannot prepare the database ({0}). Check TOLKA_HOME and TOLKA_DATABASE_URL.")]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("The database failed ({0}). Check that it is reachable and that its disk has room, then try again.")]
+    Database(#[from] sqlx::Error),
+    #[error("Cannot use {} ({source}). Check its permissions and that the disk has room.", path.display())]
+    File { path: PathBuf, source: io::Error },
+}
+
+/// Runs file operations on `path` off the async executor.
+pub(crate) async fn with_file<T: Send + 'static>(
+    path: PathBuf,
+    work: impl FnOnce(&std::path::Path) -> io::Result<T> + Send + 'static,
+) -> Result<T> {
+    let own = path.clone();
+    let outcome = tokio::task::spawn_blocking(move || work(&own)).await.unwrap_or_else(|error| Err(error.into()));
+    outcome.map_err(|source| Error::File { path, source })
+}

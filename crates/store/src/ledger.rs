@@ -1,0 +1,70 @@
+//! The append-only record of credits reserved, spent and given back.
+
+use sqlx::{AnyConnection, Row};
+
+use crate::sql::{get_count, get_named};
+use crate::{Batch, Caller, Result, Store, new_id, now};
+
+named_enum! {
+    /// Once a batch has ended, its reservation equals its charges plus its release.
+    EntryKind {
+        Reserve = "reserve",
+        Charge = "charge",
+        Release = "release",
+        Refund = "refund",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub credits: u64,
+    pub words: u64,
+    pub language: Option<String>,
+}
+
+impl Entry {
+    pub(crate) fn new(kind: EntryKind, credits: u64) -> Self {
+        Self { kind, credits, words: 0, language: None }
+    }
+
+    /// Books the entry to whoever approved the batch. An entry for nothing is left out.
+    pub(crate) async fn append(self, connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
+        if self.credits == 0 && self.words == 0 {
+            return Ok(());
+        }
+        let insert = sql!(
+            "INSERT INTO ledger (id, workspace_id, project_id, batch_id, actor, kind, credits, words, language,
+                created_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            new_id("led"),
+            &batch.workspace,
+            batch.project.as_ref(),
+            &batch.id,
+            batch.approved_by.as_ref().unwrap_or(&batch.created_by),
+            self.kind.name(),
+            self.credits,
+            self.words,
+            self.language,
+            now(),
+        );
+        insert.execute(connection).await.map(drop)
+    }
+}
+
+impl Store {
+    /// A batch's entries, oldest first. They remain after it is deleted.
+    pub async fn ledger(&self, caller: &Caller, batch_id: &str) -> Result<Vec<Entry>> {
+        let select = sql!("SELECT * FROM ledger WHERE batch_id = ? AND", batch_id).then(caller.can_see());
+        let rows = select.then(sql!("ORDER BY id")).rows(&mut *self.connection().await?).await?;
+        let entries = rows.iter().map(|row| {
+            Ok(Entry {
+                kind: get_named(row, "kind")?,
+                credits: get_count(row, "credits")?,
+                words: get_count(row, "words")?,
+                language: row.try_get("language")?,
+            })
+        });
+        entries.collect()
+    }
+}

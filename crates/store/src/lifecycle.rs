@@ -1,0 +1,198 @@
+//! The transactions that take a batch from approval to its end, each with its credits.
+//!
+//! Every one of them locks the batch's row first, so they run one at a time for a batch and cannot deadlock.
+
+use sqlx::{AnyConnection, Row};
+
+use crate::batches::read_batch;
+use crate::queue::MERGE_POSITION;
+use crate::sql::{Sql, get_count};
+use crate::{Batch, Caller, Counts, Entry, EntryKind, Lease, Result, Status, Store, now};
+
+pub struct Approval {
+    pub plan_revision: u64,
+    pub quality: String,
+    pub engine: String,
+    /// 0 if the engine is free.
+    pub words_per_credit: u64,
+    /// The quote, which is reserved and never exceeded.
+    pub credits: u64,
+}
+
+pub struct ChunkOutcome {
+    pub targets: String,
+    pub counts: Counts,
+    /// The words to pay for: those of the segments that the engine translated.
+    pub words: u64,
+}
+
+pub enum Ending {
+    Completed {
+        results: String,
+    },
+    /// The finished chunks stay charged.
+    Stopped {
+        error: String,
+    },
+    /// No file can be made, so all charges are given back.
+    Refunded {
+        error: String,
+    },
+}
+
+impl Store {
+    /// Reserves the credits and enqueues the chunks. `None` unless the batch awaits approval at that revision.
+    pub async fn approve(&self, caller: &Caller, id: &str, approval: Approval) -> Result<Option<Batch>> {
+        let update = sql!(
+            "UPDATE batches SET status = 'translating', quality = ?, engine = ?, words_per_credit = ?,
+                credits_reserved = ?, approved_by = ?, approved_at = ?",
+            approval.quality,
+            &approval.engine,
+            approval.words_per_credit,
+            approval.credits,
+            &caller.actor,
+            now(),
+        )
+        .then(caller.where_batch(id))
+        .then(sql!("AND status = 'awaiting_approval' AND plan_revision = ? RETURNING *", approval.plan_revision));
+        let mut transaction = self.begin().await?;
+        let Some(batch) = read_batch(update.row(&mut transaction).await?)? else { return Ok(None) };
+        Entry::new(EntryKind::Reserve, approval.credits).append(&mut transaction, &batch).await?;
+        let enqueue = sql!(
+            "INSERT INTO tasks (batch_id, position, engine, attached)
+             SELECT batch_id, position, ?, ? FROM chunks WHERE batch_id = ?",
+            approval.engine,
+            batch.attached,
+            id,
+        );
+        enqueue.execute(&mut transaction).await?;
+        enqueue_merge_if_last(&mut transaction, &batch).await?;
+        transaction.commit().await?;
+        Ok(Some(batch))
+    }
+
+    /// Stores a chunk's targets together with their charge. `false`, and nothing stored, if the lease is lost.
+    pub async fn store_chunk(&self, lease: &Lease, outcome: ChunkOutcome) -> Result<bool> {
+        let mut transaction = self.begin().await?;
+        let Some(batch) = self.take_task(&mut transaction, lease).await? else { return Ok(false) };
+        let ChunkOutcome { targets, counts, words } = outcome;
+        let select =
+            sql!("SELECT language, words FROM chunks WHERE batch_id = ? AND position = ?", &batch.id, lease.position);
+        let chunk = select.row(&mut transaction).await?.ok_or(sqlx::Error::RowNotFound)?;
+        let insert = sql!(
+            "INSERT INTO targets (batch_id, position, flagged, failed, targets) VALUES (?, ?, ?, ?, ?)",
+            &batch.id,
+            lease.position,
+            counts.flagged,
+            counts.failed,
+            targets,
+        );
+        insert.execute(&mut transaction).await?;
+
+        // Rounding up on the running total makes the chunks' charges add up to the quote.
+        let due = match batch.words_per_credit {
+            0 => 0,
+            rate => (batch.words_translated + words).div_ceil(rate),
+        };
+        let credits = (due - batch.credits_charged).min(batch.credits_reserved);
+        let charge = Entry { kind: EntryKind::Charge, credits, words, language: chunk.try_get("language")? };
+        charge.append(&mut transaction, &batch).await?;
+        let update = sql!(
+            "UPDATE batches SET credits_charged = credits_charged + ?, credits_reserved = credits_reserved - ?,
+                words_finished = words_finished + ?, words_translated = words_translated + ?,
+                translated = translated + ?, reused = reused + ?, flagged = flagged + ?, failed = failed + ?
+             WHERE id = ?",
+            credits,
+            credits,
+            get_count(&chunk, "words")?,
+            words,
+            counts.translated,
+            counts.reused,
+            counts.flagged,
+            counts.failed,
+            &batch.id,
+        );
+        update.execute(&mut transaction).await?;
+        enqueue_merge_if_last(&mut transaction, &batch).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// Ends the leased batch. `false`, and nothing changed, if the lease is lost.
+    pub async fn end_batch(&self, lease: &Lease, ending: Ending) -> Result<bool> {
+        let mut transaction = self.begin().await?;
+        let Some(batch) = self.take_task(&mut transaction, lease).await? else { return Ok(false) };
+        let (status, changes) = match ending {
+            Ending::Completed { results, kept } => {
+                (Status::Completed, sql!(", results = ?, failed = failed + ?", results, kept))
+            }
+            Ending::Stopped { error } => (Status::Failed, sql!(", error = ?", error)),
+            Ending::Refunded { error } => {
+                let refund = Entry::new(EntryKind::Refund, batch.credits_charged);
+                Entry { words: batch.words_translated, ..refund }.append(&mut transaction, &batch).await?;
+                (Status::Failed, sql!(", error = ?, credits_charged = 0", error))
+            }
+        };
+        close(&mut transaction, &batch, status, changes).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// Drops the remaining work and releases its credits. A batch that has ended stays as it is.
+    pub async fn cancel(&self, caller: &Caller, id: &str) -> Result<Option<Batch>> {
+        let mut transaction = self.begin().await?;
+        let batch = self.cancel_within(&mut transaction, caller, id).await?;
+        transaction.commit().await?;
+        Ok(batch)
+    }
+
+    /// Cancels and erases a batch, leaving only its ledger entries. `false` if the caller has no such batch.
+    /// Follow it with [`Store::scrub`].
+    pub async fn delete_batch(&self, caller: &Caller, id: &str) -> Result<bool> {
+        let mut transaction = self.begin().await?;
+        if self.cancel_within(&mut transaction, caller, id).await?.is_none() {
+            return Ok(false);
+        }
+        sql!("DELETE FROM batches WHERE id = ?", id).execute(&mut transaction).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    async fn cancel_within(&self, connection: &mut AnyConnection, caller: &Caller, id: &str) -> Result<Option<Batch>> {
+        match self.lock_batch(connection, caller.where_batch(id)).await? {
+            Some(batch) if !batch.status.is_finished() => close(connection, &batch, Status::Cancelled, sql!("")).await,
+            batch => Ok(batch),
+        }
+    }
+
+    /// Removes the task from the queue and returns its batch, if the lease still holds.
+    async fn take_task(&self, connection: &mut AnyConnection, lease: &Lease) -> Result<Option<Batch>> {
+        let batch = self.lock_batch(connection, sql!("WHERE id = ?", &lease.batch.id)).await?;
+        let deleted = sql!("DELETE FROM tasks").then(lease.where_held()).execute(connection).await?;
+        Ok(batch.filter(|_| deleted == 1))
+    }
+
+    async fn lock_batch(&self, connection: &mut AnyConnection, which: Sql) -> Result<Option<Batch>> {
+        let lock = sql!(if self.is_sqlite { "" } else { "FOR UPDATE" });
+        read_batch(sql!("SELECT * FROM batches").then(which).then(lock).row(connection).await?)
+    }
+}
+
+async fn enqueue_merge_if_last(connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
+    let insert = sql!(
+        "INSERT INTO tasks (batch_id, position, attached)
+         SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE batch_id = ?)",
+        &batch.id,
+        MERGE_POSITION,
+        batch.attached,
+        &batch.id,
+    );
+    insert.execute(connection).await.map(drop)
+}
+
+async fn close(connection: &mut AnyConnection, batch: &Batch, status: Status, changes: Sql) -> Result<Option<Batch>> {
+    sql!("DELETE FROM tasks WHERE batch_id = ?", &batch.id).execute(connection).await?;
+    Entry::new(EntryKind::Release, batch.credits_reserved).append(connection, batch).await?;
+    let update = sql!("UPDATE batches SET status = ?, finished_at = ?, credits_reserved = 0", status.name(), now());
+    read_batch(update.then(changes).then(sql!("WHERE id = ? RETURNING *", &batch.id)).row(connection).await?)
+}

@@ -1,0 +1,108 @@
+//! The work queue. A worker holds a task for a limited time, under a token that fences out earlier holders.
+
+use std::time::Duration;
+
+use sqlx::Row;
+
+use crate::batches::read_batch;
+use crate::sql::{Sql, get_count};
+use crate::{Batch, Caller, Result, Store, new_id, now};
+
+pub(crate) const MERGE_POSITION: i64 = -1;
+
+/// The tasks that a worker will take.
+#[derive(Clone)]
+pub struct Wanted {
+    /// The names of the engines that it can run.
+    pub engines: Vec<String>,
+    /// Only this batch. With `None`, every batch that is not attached to a run.
+    pub batch: Option<String>,
+}
+
+pub enum Task {
+    Translate {
+        language: String,
+        segments: String,
+    },
+    /// The last step, once every chunk is stored.
+    Merge,
+}
+
+#[derive(Clone)]
+pub struct Lease {
+    /// The batch as it was when the lease began.
+    pub batch: Batch,
+    pub token: String,
+    /// 1, unless earlier holders died or stalled.
+    pub attempt: u64,
+    pub(crate) position: i64,
+}
+
+impl Lease {
+    /// The `WHERE` clause that finds the task while this lease is its latest.
+    pub(crate) fn where_held(&self) -> Sql {
+        sql!("WHERE batch_id = ? AND position = ? AND lease = ?", &self.batch.id, self.position, &self.token)
+    }
+}
+
+impl Store {
+    /// Takes the next free task. Low positions go first, so that a short batch never waits for a long one.
+    pub async fn lease(&self, wanted: &Wanted, duration: Duration) -> Result<Option<(Lease, Task)>> {
+        let token = new_id("lease");
+        let update = sql!(
+            "UPDATE tasks SET lease = ?, leased_until = ?, attempts = attempts + 1 WHERE (batch_id, position) = (
+                SELECT batch_id, position FROM tasks WHERE leased_until <= ? AND (engine IS NULL OR engine IN",
+            &token,
+            expiry(duration),
+            now(),
+        )
+        .then(Sql::list(&wanted.engines))
+        .then(wanted.batch.as_ref().map_or(sql!(") AND attached = 0"), |id| sql!(") AND batch_id = ?", id)))
+        .then(sql!("ORDER BY position, batch_id LIMIT 1"))
+        .then(sql!(if self.is_sqlite { "" } else { "FOR UPDATE SKIP LOCKED" }))
+        .then(sql!(") RETURNING batch_id, position, attempts"));
+        let mut connection = self.connection().await?;
+        let Some(task) = update.row(&mut connection).await? else { return Ok(None) };
+        let (batch_id, position): (String, i64) = (task.try_get("batch_id")?, task.try_get("position")?);
+        let attempt = get_count(&task, "attempts")?;
+
+        let select = sql!(
+            "SELECT batches.*, language, segments FROM batches LEFT JOIN chunks ON batch_id = id AND position = ?
+             WHERE id = ?",
+            position,
+            batch_id,
+        );
+        // The batch may have been deleted since.
+        let Some(row) = select.row(&mut connection).await? else { return Ok(None) };
+        let task = match position {
+            MERGE_POSITION => Task::Merge,
+            _ => Task::Translate { language: row.try_get("language")?, segments: row.try_get("segments")? },
+        };
+        Ok(read_batch(Some(row))?.map(|batch| (Lease { batch, token, attempt, position }, task)))
+    }
+
+    /// Extends a lease. `false` if it is lost: another worker took the task, or the batch was cancelled.
+    pub async fn heartbeat(&self, lease: &Lease, duration: Duration) -> Result<bool> {
+        let update = sql!("UPDATE tasks SET leased_until = ?", expiry(duration)).then(lease.where_held());
+        Ok(update.execute(&mut *self.connection().await?).await? == 1)
+    }
+
+    /// Hands a task back untried, as when the worker shuts down.
+    pub async fn release(&self, lease: &Lease) -> Result<()> {
+        let update = sql!("UPDATE tasks SET lease = NULL, leased_until = 0, attempts = attempts - 1");
+        update.then(lease.where_held()).execute(&mut *self.connection().await?).await.map(drop)
+    }
+
+    /// Frees a batch's tasks without waiting for their leases to run out, for a caller who knows the holder is dead.
+    pub async fn revoke_leases(&self, caller: &Caller, batch_id: &str) -> Result<()> {
+        let update = sql!(
+            "UPDATE tasks SET lease = NULL, leased_until = 0, attempts = 0 WHERE batch_id = (SELECT id FROM batches"
+        );
+        let update = update.then(caller.where_batch(batch_id)).then(sql!(")"));
+        update.execute(&mut *self.connection().await?).await.map(drop)
+    }
+}
+
+fn expiry(duration: Duration) -> i64 {
+    now() + duration.as_millis() as i64
+}
