@@ -1,1 +1,81 @@
-fn main() {}
+//! The `tolka` command line.
+
+mod commands;
+mod console;
+mod progress;
+mod runtime;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tolka_service::{ErrorCode, Result, Settings};
+
+use crate::commands::{Context, batches, exchange, lists, mcp, translate};
+use crate::console::{Console, Exit};
+
+/// Translates files and keeps their format.
+#[derive(Parser)]
+#[command(version, after_help = "Start with: tolka translate guide.md --to de")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result, or the error, as JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    /// The workspace to act in
+    #[arg(long, global = true, value_name = "NAME", display_order = 100)]
+    workspace: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Translate files
+    Translate(translate::Arguments),
+    /// Print a file's segments, to translate them elsewhere
+    Extract(exchange::Extract),
+    /// Write translated segments back into a file
+    Merge(exchange::Merge),
+    /// Serve an assistant over MCP, on standard input and output
+    Mcp(mcp::Arguments),
+    /// List and manage the batches in the home
+    Batches(batches::Arguments),
+    /// List the file formats
+    Formats,
+    /// List the languages
+    Languages,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let error = ErrorCode::InvalidArgument.error(error.to_string().trim_start_matches("error: ").trim_end());
+            return Console { json: true }.fail(&error).into();
+        }
+        Err(error) => error.exit(),
+    };
+    let console = Console { json: cli.json };
+    run(cli, console).unwrap_or_else(|error| console.fail(&error)).into()
+}
+
+fn run(cli: Cli, console: Console) -> Result<Exit> {
+    let context =
+        || Ok(Context { console, settings: Settings::from_env()?, workspace: cli.workspace.clone() }) as Result<_>;
+    match cli.command {
+        Command::Translate(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Extract(arguments) => arguments.run(&context()?),
+        Command::Merge(arguments) => arguments.run(&context()?),
+        Command::Mcp(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Formats => lists::formats(&context()?),
+        Command::Languages => lists::languages(console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tolka", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            console.show(&serde_json::json!({ "script": script }), || script.trim_end().to_owned())
+        }
+    }
+}

@@ -1,1 +1,32 @@
-//! The operations and the worker: every business rule.
+//! Every business rule: the operations that all surfaces call, and the worker that does what they enqueue.
+
+mod access;
+pub mod catalogue;
+pub mod disk;
+mod documents;
+mod error;
+mod operation;
+pub mod operations;
+mod outputs;
+mod plan;
+mod readable;
+mod runs;
+mod service;
+mod settings;
+mod view;
+mod worker;
+
+pub use access::FileAccess;
+pub use documents::Origin;
+pub use error::{Error, ErrorCode, Result};
+pub use operation::{Call, Descriptor, Effect, FileLink, Operation, Reply, Session, Spec, Surface};
+pub use outputs::{Output, Placement, with_languages};
+pub use plan::{Credits, LanguagePlan, MatchedGlossary, Plan, PlanArguments, PreviewItem, TierPlan, Totals};
+pub use readable::readable;
+pub use runs::RunLock;
+pub use service::Service;
+pub use settings::{Config, Settings, Tiers};
+pub use tolka_engines::Quality;
+pub use tolka_store::{Caller, Counts, Scope, Status};
+pub use view::{BatchProgress, BatchView};
+pub use worker::{Observer, Progress, Worker};

@@ -27,17 +27,12 @@ pub struct ChunkOutcome {
 }
 
 pub enum Ending {
-    Completed {
-        results: String,
-    },
+    /// `kept` counts the translations that the merge could not write, which are added to the failed segments.
+    Completed { results: String, kept: u64 },
     /// The finished chunks stay charged.
-    Stopped {
-        error: String,
-    },
+    Stopped { error: String },
     /// No file can be made, so all charges are given back.
-    Refunded {
-        error: String,
-    },
+    Refunded { error: String },
 }
 
 impl Store {

@@ -1,0 +1,228 @@
+//! One `tolka translate`: plan every file, translate them, write the results and erase the batches.
+//!
+//! Results are written only at the end, so a run that is killed leaves none, and the same command can resume it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use tolka_service::disk::{check_writable, file_error};
+use tolka_service::operations::*;
+use tolka_service::*;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Client;
+
+pub struct Request {
+    pub files: Vec<String>,
+    pub plan: PlanArguments,
+    pub output: Option<String>,
+    pub quality: Quality,
+    pub max_credits: Option<u64>,
+    pub overwrite: bool,
+    pub dry_run: bool,
+    pub save_batch: bool,
+}
+
+/// How far one file has come. It shows as its batch, with the files written and the segments that failed.
+#[derive(Default, Serialize)]
+pub struct FileOutcome {
+    pub source_path: String,
+    #[serde(flatten)]
+    pub batch: Option<BatchView>,
+    pub files: Vec<DeliveredFile>,
+    pub failed_segments: Vec<SegmentView>,
+    #[serde(skip)]
+    pub error: Option<Error>,
+    /// The batch holds finished work that the same command can still use, and so is not erased.
+    #[serde(skip)]
+    pub is_resumable: bool,
+}
+
+pub struct Run<'a> {
+    client: &'a Client,
+    request: Request,
+    stop: CancellationToken,
+    /// A dry run has none, and leaves the batches of other runs alone.
+    lock: Option<(RunLock, u128)>,
+    outcomes: Vec<FileOutcome>,
+}
+
+impl<'a> Run<'a> {
+    /// Plans each file, or finds its batch from a killed run. A file that fails does not stop the others.
+    pub async fn plan(client: &'a Client, request: Request, stop: CancellationToken) -> Result<Self> {
+        let key = request.key()?;
+        let lock = if request.dry_run { None } else { Some((client.service.lock_run(key)?, key)) };
+        let mut run = Self { client, request, stop, lock, outcomes: Vec::new() };
+        let mut claimed = HashSet::new();
+        for (index, path) in run.request.files.iter().enumerate().take_while(|_| !run.stop.is_cancelled()) {
+            let mut outcome = FileOutcome { source_path: path.clone(), ..FileOutcome::default() };
+            outcome.error = run.plan_file(index, &mut outcome, &mut claimed).await.err();
+            run.outcomes.push(outcome);
+        }
+        Ok(run)
+    }
+
+    /// The files that are still on course, each with its plan and the part of it for the chosen quality.
+    pub fn planned(&self) -> impl Iterator<Item = (&BatchView, &Plan, &TierPlan)> {
+        self.outcomes.iter().filter(|outcome| outcome.error.is_none()).filter_map(|outcome| {
+            let batch = outcome.batch.as_ref()?;
+            let plan = batch.plan.as_ref()?;
+            Some((batch, plan, plan.tier(self.request.quality).ok()?))
+        })
+    }
+
+    /// The limit is for all files together.
+    pub fn check_budget(&self) -> Result<()> {
+        within_budget(self.planned().map(|(_, _, tier)| tier.credits).sum(), self.request.max_credits)
+    }
+
+    /// Translates and then writes. When stopped, it cancels what is unfinished and still writes what is complete.
+    pub async fn translate(&mut self, observe: impl Fn(&BatchView) -> Observer) {
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        for outcome in outcomes.iter_mut().filter(|outcome| outcome.error.is_none()) {
+            outcome.error = self.translate_file(outcome, &observe).await.err();
+        }
+        for outcome in outcomes.iter_mut().filter(|outcome| outcome.error.is_none()) {
+            outcome.error = self.write_file(outcome).await.err();
+        }
+        self.outcomes = outcomes;
+    }
+
+    /// Erases the batches from the home, or saves them.
+    pub async fn finish(mut self) -> Vec<FileOutcome> {
+        let Client { service, session } = self.client;
+        for outcome in self.outcomes.iter_mut().filter(|outcome| !outcome.is_resumable) {
+            let Some(batch_id) = outcome.batch.as_ref().map(|batch| batch.id.clone()) else { continue };
+            let settled = if self.request.save_batch {
+                service.save_batch(session, &batch_id).await
+            } else {
+                self.client.call(DeleteBatch { batch_id }).await.map(drop)
+            };
+            outcome.error = outcome.error.take().or(settled.err());
+        }
+        if let Some(last) = self.outcomes.last_mut().filter(|last| last.error.is_none()) {
+            last.error = service.discard_abandoned_runs(session).await.err();
+        }
+        self.outcomes
+    }
+
+    async fn plan_file(&self, index: usize, outcome: &mut FileOutcome, claimed: &mut HashSet<PathBuf>) -> Result<()> {
+        let batch = outcome.batch.insert(self.create(index, &outcome.source_path).await?);
+        outcome.is_resumable = batch.approved_by.is_some();
+        let plan = batch.plan.as_ref().ok_or_else(|| {
+            ErrorCode::InvalidArgument.error("The instruction names no target language. Add --to, as in --to de.")
+        })?;
+        if self.request.dry_run {
+            return Ok(());
+        }
+        plan.tier(self.request.quality)?;
+        let source = absolute(&outcome.source_path)?;
+        let placement = Placement {
+            source: &source,
+            source_language: &plan.source_language,
+            requested: self.request.output.as_deref(),
+        };
+        for path in placement.paths(&plan.outputs, Path::is_dir)? {
+            // A run that was killed at its very end may have written this already, and writing again is harmless.
+            check_writable(&path, self.request.overwrite || batch.status == Status::Completed)?;
+            if !claimed.insert(absolute(&path)?) {
+                let message = format!("Two files would be written to {}. Translate them one by one.", path.display());
+                return Err(ErrorCode::InvalidArgument.error(message));
+            }
+        }
+        Ok(())
+    }
+
+    async fn create(&self, index: usize, path: &str) -> Result<BatchView> {
+        let key = self.lock.as_ref().map(|(_, run)| format!("run-{run:032x}-{index}"));
+        let create = CreateTranslation {
+            file_path: Some(path.to_owned()),
+            idempotency_key: key.clone(),
+            plan: self.request.plan.clone(),
+            ..CreateTranslation::default()
+        };
+        let created = self.client.call(create.clone()).await;
+        let is_stale = match &created {
+            Ok(batch) => matches!(batch.status, Status::Failed | Status::Cancelled),
+            Err(error) => error.code == ErrorCode::IdempotencyKeyReused,
+        };
+        let Some(key) = key.filter(|_| is_stale) else { return created };
+        self.client.service.discard_run(&self.client.session, &key).await?;
+        self.client.call(create).await
+    }
+
+    async fn translate_file(&self, outcome: &mut FileOutcome, observe: impl Fn(&BatchView) -> Observer) -> Result<()> {
+        let (Some(batch), Some((lock, _))) = (&mut outcome.batch, &self.lock) else { return Ok(()) };
+        let (client, batch_id) = (self.client, batch.id.clone());
+        if outcome.is_resumable {
+            client.service.take_over(&client.session, lock, &batch_id).await?;
+        } else if !self.stop.is_cancelled() {
+            let (batch_id, expected_plan_revision) = (batch_id.clone(), batch.plan_revision);
+            let quality = Some(self.request.quality);
+            client.call(ApproveTranslation { batch_id, expected_plan_revision, quality, max_credits: None }).await?;
+            outcome.is_resumable = true;
+        }
+        let worker = Worker::new(client.service.clone(), self.stop.clone()).observed_by(observe(batch));
+        worker.run_batch(&batch_id).await?;
+        *batch = client.call(GetBatch { batch_id: batch_id.clone(), wait_seconds: None }).await?;
+        if !batch.status.is_finished() {
+            *batch = client.call(CancelTranslation { batch_id: batch_id.clone() }).await?;
+        }
+        outcome.is_resumable = batch.status == Status::Completed;
+        if batch.report.failed > 0 {
+            outcome.failed_segments = self.failed_segments(&batch_id).await?;
+        }
+        match batch.status {
+            Status::Completed => Ok(()),
+            _ => Err(batch.error.clone().unwrap_or_else(|| {
+                ErrorCode::Declined.error(format!("{} was cancelled, and nothing was written for it.", batch.file_name))
+            })),
+        }
+    }
+
+    async fn write_file(&self, outcome: &mut FileOutcome) -> Result<()> {
+        let Some(batch) = &outcome.batch else { return Ok(()) };
+        let delivery = GetBatchResultLink {
+            batch_id: batch.id.clone(),
+            output_path: self.request.output.clone(),
+            overwrite: Some(self.request.overwrite),
+            ..GetBatchResultLink::default()
+        };
+        outcome.files = self.client.call(delivery).await?.files;
+        outcome.is_resumable = false;
+        Ok(())
+    }
+
+    async fn failed_segments(&self, batch_id: &str) -> Result<Vec<SegmentView>> {
+        let mut list = ListSegments {
+            batch_id: batch_id.to_owned(),
+            state: Some(SegmentState::Failed),
+            paging: Paging { limit: Some(100), cursor: None },
+            ..ListSegments::default()
+        };
+        let mut segments = Vec::new();
+        loop {
+            let page = self.client.call(list.clone()).await?;
+            segments.extend(page.data);
+            list.paging.cursor = page.next_cursor;
+            if !page.has_more {
+                return Ok(segments);
+            }
+        }
+    }
+}
+
+impl Request {
+    /// The same for the same command, whatever it says about overwriting, confirming or saving.
+    fn key(&self) -> Result<u128> {
+        let paths = self.files.iter().chain(&self.output).map(absolute).collect::<Result<Vec<_>>>()?;
+        let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        Ok(xxh3_128(&serde_json::to_vec(&(paths, &self.plan, self.quality))?))
+    }
+}
+
+fn absolute(path: impl AsRef<Path>) -> Result<PathBuf> {
+    std::path::absolute(&path).map_err(|error| file_error("use", path.as_ref(), &error))
+}

@@ -1,0 +1,210 @@
+//! How an operation is defined, and the one path by which every surface calls it.
+
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use tolka_store::{Caller, Scope};
+
+use crate::{Error, ErrorCode, FileAccess, Result, Service};
+
+/// A way to reach the operations.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Surface {
+    CommandLine,
+    McpStdio,
+    McpHttp,
+    Rest,
+}
+
+impl Surface {
+    pub const ALL: &[Self] = &[Self::CommandLine, Self::McpStdio, Self::McpHttp, Self::Rest];
+}
+
+/// What an operation does to the things that exist.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    ReadOnly,
+    /// Reads only, except that it writes a file where the caller shares a disk with Tolka.
+    WritesLocalFile,
+    Changes,
+    /// Spends or erases.
+    Destructive,
+}
+
+#[derive(Debug)]
+pub struct Spec {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub toolset: &'static str,
+    pub scope: Scope,
+    pub effect: Effect,
+    /// Repeating the call changes nothing more.
+    pub idempotent: bool,
+    pub surfaces: &'static [Surface],
+}
+
+/// Who calls, by which way, and which of this machine's files they may touch.
+#[derive(Debug, Clone)]
+pub struct Session {
+    pub caller: Caller,
+    pub surface: Surface,
+    pub files: FileAccess,
+}
+
+/// Proof that the permission check has passed. Only [`Service::call`] makes one.
+pub struct Call<'a> {
+    pub(crate) service: &'a Service,
+    pub(crate) session: &'a Session,
+}
+
+/// Implemented by the operation's input. To add one, list it in `operations/mod.rs`.
+pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
+    type Output: Serialize + JsonSchema + Send;
+
+    const SPEC: Spec;
+
+    fn run(self, call: Call<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
+
+    /// The files that a result refers to, for surfaces that can link to them.
+    fn links(_output: &Self::Output) -> Vec<FileLink> {
+        Vec::new()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct FileLink {
+    pub batch_id: String,
+    pub language: String,
+    pub file_name: String,
+    pub size_bytes: u64,
+    /// Where it was written, if it was.
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub value: Value,
+    pub links: Vec<FileLink>,
+}
+
+type JsonCall = for<'a> fn(&'a Service, &'a Session, Map<String, Value>) -> BoxFuture<'a, Result<Reply>>;
+
+/// An operation with its types erased, for surfaces that speak JSON.
+pub struct Descriptor {
+    pub spec: Spec,
+    input_schema: OnceLock<Schema>,
+    make_input_schema: fn() -> Schema,
+    make_output_schema: fn() -> Schema,
+    call: JsonCall,
+}
+
+impl Descriptor {
+    pub(crate) const fn of<O: Operation>() -> Self {
+        Self {
+            spec: O::SPEC,
+            input_schema: OnceLock::new(),
+            make_input_schema: inlined_schema::<O>,
+            make_output_schema: inlined_schema::<O::Output>,
+            call: |service, session, arguments| {
+                Box::pin(async move {
+                    let output = service.call(session, read_arguments::<O>(arguments)?).await?;
+                    Ok(Reply { links: O::links(&output), value: serde_json::to_value(output)? })
+                })
+            },
+        }
+    }
+
+    pub fn input_schema(&self) -> &Schema {
+        self.input_schema.get_or_init(self.make_input_schema)
+    }
+
+    pub fn output_schema(&self) -> Schema {
+        (self.make_output_schema)()
+    }
+
+    /// A misspelt argument must not be dropped in silence, and serde cannot refuse one beside a flattened field.
+    fn refuse_unknown(&self, arguments: &Map<String, Value>) -> Result<()> {
+        let properties = self.input_schema().get("properties").and_then(Value::as_object);
+        let known: Vec<&str> = properties.into_iter().flat_map(Map::keys).map(String::as_str).collect();
+        match arguments.keys().find(|name| !known.contains(&name.as_str())) {
+            None => Ok(()),
+            Some(name) => Err(ErrorCode::InvalidArgument.error(format!(
+                "{} has no argument `{name}`. It takes: {}.",
+                self.spec.name,
+                known.join(", ")
+            ))),
+        }
+    }
+}
+
+impl Spec {
+    /// The permission check.
+    pub fn admit(&self, session: &Session) -> Result<()> {
+        if !self.surfaces.contains(&session.surface) {
+            return Err(unknown_operation(self.name));
+        }
+        if !session.caller.scopes.contains(&self.scope) {
+            let message = format!("{} needs the scope {}. Use a credential that has it.", self.name, self.scope.name());
+            return Err(ErrorCode::InsufficientScope.error(message));
+        }
+        Ok(())
+    }
+}
+
+impl Service {
+    /// A panic ends only this call.
+    pub async fn call<O: Operation>(&self, session: &Session, input: O) -> Result<O::Output> {
+        O::SPEC.admit(session)?;
+        let outcome = AssertUnwindSafe(input.run(Call { service: self, session })).catch_unwind().await;
+        outcome.unwrap_or_else(|_| Err(Error::panicked()))
+    }
+
+    /// An argument that is `null` counts as not given.
+    pub async fn call_json(&self, session: &Session, name: &str, mut arguments: Map<String, Value>) -> Result<Reply> {
+        let found = crate::operations::all().iter().find(|operation| operation.spec.name == name);
+        let operation = found.ok_or_else(|| unknown_operation(name))?;
+        operation.spec.admit(session)?;
+        arguments.retain(|_, value| !value.is_null());
+        operation.refuse_unknown(&arguments)?;
+        (operation.call)(self, session, arguments).await
+    }
+}
+
+fn unknown_operation(name: &str) -> Error {
+    ErrorCode::NotFound.error(format!("There is no operation named {name} here. List the tools to see what there is."))
+}
+
+fn inlined_schema<T: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    settings.into_generator().into_root_schema_for::<T>()
+}
+
+fn read_arguments<O: Operation>(arguments: Map<String, Value>) -> Result<O> {
+    O::deserialize(&arguments).map_err(|error| {
+        // serde's message names no field. The culprit is the one without which the complaint changes.
+        let complaint = error.to_string();
+        let culprit = arguments.keys().find(|name| {
+            let mut others = arguments.clone();
+            others.shift_remove(*name);
+            O::deserialize(&others).err().is_none_or(|other| other.to_string() != complaint)
+        });
+        let subject = match culprit.filter(|_| !complaint.starts_with("missing field")) {
+            Some(name) => format!("The argument `{name}` is"),
+            None => "The arguments are".to_owned(),
+        };
+        ErrorCode::InvalidArgument
+            .error(format!("{subject} not valid: {complaint}. See the schema of {}.", O::SPEC.name))
+    })
+}

@@ -1,0 +1,130 @@
+//! Starting and stopping the work on a planned batch.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tolka_engines::Quality;
+use tolka_store::{Approval, Batch, Scope, Status};
+
+use super::no_such_batch;
+use crate::documents::Analysis;
+use crate::plan::{tier_name, words_per_credit};
+use crate::{BatchView, Call, Effect, ErrorCode, Operation, Result, Spec, Surface};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ApproveTranslation {
+    pub batch_id: String,
+    /// The `plan_revision` of the plan that the user accepted.
+    pub expected_plan_revision: u64,
+    /// `standard` (the default) reads better; `lite` is faster and costs a third.
+    pub quality: Option<Quality>,
+    /// Nothing starts if the quote is above this.
+    pub max_credits: Option<u64>,
+}
+
+impl Operation for ApproveTranslation {
+    type Output = BatchView;
+
+    const SPEC: Spec = Spec {
+        name: "approve_translation",
+        title: "Approve a plan",
+        description: "Start translating a planned batch, which spends at most the quoted credits. Read the plan's \
+            `not_included` first, and approve only a plan and price that the user accepted. Repeating the call \
+            changes nothing. Then wait with get_batch.",
+        toolset: "files",
+        scope: Scope::BatchesApprove,
+        effect: Effect::Destructive,
+        idempotent: true,
+        surfaces: Surface::ALL,
+    };
+
+    async fn run(self, call: Call<'_>) -> Result<BatchView> {
+        // A second round only happens when someone else changed the batch in between.
+        loop {
+            let batch = call.batch(&self.batch_id).await?;
+            let Some(approval) = self.approval(&call, &batch)? else { return BatchView::new(batch) };
+            if let Some(batch) = call.store().await?.approve(&call.session.caller, &batch.id, approval).await? {
+                call.service.announce_change();
+                return BatchView::new(batch);
+            }
+        }
+    }
+}
+
+impl ApproveTranslation {
+    /// `None` if this plan is already approved.
+    fn approval(&self, call: &Call<'_>, batch: &Batch) -> Result<Option<Approval>> {
+        if batch.status.is_finished() && batch.approved_at.is_none() {
+            return Err(ErrorCode::InvalidState.error("This batch was cancelled. Create a new translation."));
+        }
+        let Some(plan) = serde_json::from_str::<Analysis>(&batch.plan)?.plan else {
+            return Err(ErrorCode::NoPlanYet.error("This batch has no plan yet. Plan it with a target language first."));
+        };
+        if self.expected_plan_revision != batch.plan_revision {
+            return Err(ErrorCode::PlanChanged.error(format!(
+                "The plan is at revision {}, not {}. Read it with get_batch, and approve it if the user accepts it.",
+                batch.plan_revision, self.expected_plan_revision
+            )));
+        }
+        if batch.status != Status::AwaitingApproval {
+            return Ok(None);
+        }
+        let tier = plan.tier(self.quality.unwrap_or_default())?;
+        within_budget(tier.credits, self.max_credits)?;
+        let engine = call.service.engines().get(&tier.engine).ok().map(|engine| engine.description());
+        let Some(engine) = engine.filter(|engine| engine.host == tier.remote_host()) else {
+            let message = format!("The engine {} has changed since this plan was made. Plan again.", tier.engine);
+            return Err(ErrorCode::PlanChanged.error(message));
+        };
+        Ok(Some(Approval {
+            plan_revision: batch.plan_revision,
+            quality: tier_name(tier.tier).to_owned(),
+            engine: tier.engine.clone(),
+            words_per_credit: words_per_credit(engine, tier.tier),
+            credits: tier.credits,
+        }))
+    }
+}
+
+/// Refuses a quote above the caller's limit.
+pub fn within_budget(quote: u64, max_credits: Option<u64>) -> Result<()> {
+    match max_credits {
+        Some(limit) if quote > limit => Err(ErrorCode::OverBudget.error(format!(
+            "The quote is {quote} credits, above the limit of {limit}, so nothing was spent. \
+             Raise the limit, choose the lite quality or translate less."
+        ))),
+        _ => Ok(()),
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct CancelTranslation {
+    pub batch_id: String,
+}
+
+impl Operation for CancelTranslation {
+    type Output = BatchView;
+
+    const SPEC: Spec = Spec {
+        name: "cancel_translation",
+        title: "Cancel a translation",
+        description: "Stop a batch for good. Work that is finished stays charged, the rest of the reserved credits \
+            are released, and no file is made.",
+        toolset: "files",
+        scope: Scope::BatchesWrite,
+        effect: Effect::Destructive,
+        idempotent: true,
+        surfaces: Surface::ALL,
+    };
+
+    async fn run(self, call: Call<'_>) -> Result<BatchView> {
+        let batch = call.store().await?.cancel(&call.session.caller, &self.batch_id).await?;
+        let batch = batch.ok_or_else(|| no_such_batch(&self.batch_id))?;
+        if batch.status != Status::Cancelled {
+            let status = batch.status.name();
+            let message = format!("This batch has already {status}, so nothing was cancelled. Delete it to erase it.");
+            return Err(ErrorCode::InvalidState.error(message));
+        }
+        call.service.announce_change();
+        BatchView::new(batch)
+    }
+}

@@ -1,0 +1,62 @@
+//! The registry of operations. Tools, routes and commands are derived from this list or call into it.
+
+mod approve;
+mod batches;
+mod create;
+mod files;
+mod page;
+mod result;
+mod segments;
+
+pub use approve::{ApproveTranslation, CancelTranslation, within_budget};
+pub use batches::{DeleteBatch, Deleted, GetBatch, ListBatches, UpdateBatch};
+pub use create::{CreateTranslation, PlanTranslation};
+pub use files::{FileEntry, ListFiles};
+pub use page::{Page, Paging};
+pub use result::{DeliveredFile, Delivery, GetBatchResultLink, ResultFormat};
+pub use segments::{ListSegments, SegmentState, SegmentView};
+
+use tolka_store::{Batch, Store};
+
+use crate::operation::Call;
+use crate::{Descriptor, Error, ErrorCode, Result};
+
+/// Every operation, in the order that surfaces list them.
+pub fn all() -> &'static [Descriptor] {
+    static ALL: [Descriptor; 11] = [
+        Descriptor::of::<ListFiles>(),
+        Descriptor::of::<CreateTranslation>(),
+        Descriptor::of::<PlanTranslation>(),
+        Descriptor::of::<ApproveTranslation>(),
+        Descriptor::of::<CancelTranslation>(),
+        Descriptor::of::<GetBatch>(),
+        Descriptor::of::<ListBatches>(),
+        Descriptor::of::<GetBatchResultLink>(),
+        Descriptor::of::<UpdateBatch>(),
+        Descriptor::of::<DeleteBatch>(),
+        Descriptor::of::<ListSegments>(),
+    ];
+    &ALL
+}
+
+impl Call<'_> {
+    async fn store(&self) -> Result<&Store> {
+        self.service.store().await
+    }
+
+    async fn batch(&self, id: &str) -> Result<Batch> {
+        self.store().await?.batch(&self.session.caller, id).await?.ok_or_else(|| no_such_batch(id))
+    }
+}
+
+fn no_such_batch(id: &str) -> Error {
+    ErrorCode::NotFound.error(format!("There is no batch \"{id}\". List the batches to find its id."))
+}
+
+/// Checks a name or key that is stored and shown.
+fn check_label(argument: &str, text: &str) -> Result<()> {
+    if text.trim().is_empty() || text.chars().count() > 255 || text.contains(char::is_control) {
+        return Err(ErrorCode::InvalidArgument.error(format!("Give `{argument}` as one line of 1 to 255 characters.")));
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Applies a plan's settings to the file: extracts for each target, counts, finds repeats and cuts chunks.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use tolka_formats::{Basis, Extraction, Format, Limits, Report, Select, extract};
+use tolka_store::NewChunk;
+use tolka_text::{Language, Segment};
+
+use super::{LanguagePlan, PlanSettings, PreviewItem, Source, Totals};
+use crate::documents::Sources;
+use crate::{ErrorCode, Output, Placement, Result};
+
+const PREVIEW_ITEMS: usize = 10;
+const PREVIEW_CHARACTERS: usize = 200;
+/// A plan has to fit in a tool result, however many columns or members a file has.
+const MOST_PARTS: usize = 50;
+
+pub(super) struct Measured {
+    pub format: &'static Format,
+    pub file_name: String,
+    pub source_language: Language,
+    pub basis: Basis,
+    /// One for each target language or, with no target yet, one for the file as it is.
+    pub reports: Vec<Report>,
+    pub languages: Vec<LanguagePlan>,
+    pub totals: Totals,
+    pub preview: Vec<PreviewItem>,
+    pub outputs: Vec<Output>,
+    pub chunks: Vec<NewChunk>,
+}
+
+/// Adjusts the settings to an instruction or a refinement.
+pub(super) fn follow(text: &str, _source: &Source, _limits: &Limits, settings: &mut PlanSettings) -> Result<()> {
+    settings.not_understood.push(format!("\"{text}\" was not understood."));
+    Ok(())
+}
+
+/// Instructions that would suit the file, for a caller who named no target language.
+pub(super) fn suggestions(_measured: &Measured) -> Vec<String> {
+    vec!["Translate into German".to_owned()]
+}
+
+pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits, chunk_words: u64) -> Result<Measured> {
+    let (options, targets) = (settings.options(limits), &settings.target_languages);
+    // Without a target, any language serves to find out whether the file can be read and what is in it.
+    let Extraction { format, source_language, basis, segments, report } =
+        extract(source.file(), targets.first().unwrap_or(&Language::english()), &options)?;
+    let path = Path::new(&source.name);
+    let placement = Placement { source: path, source_language: &source_language, requested: None };
+    let per_file = if report.holds_all_languages { targets.len().max(1) } else { 1 };
+    let mut measured = Measured {
+        format,
+        file_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        outputs: targets.chunks(per_file).map(|languages| placement.output(languages.to_vec())).collect(),
+        source_language,
+        basis,
+        totals: Totals { files: report.members.max(1) as u64, ..Totals::default() },
+        reports: vec![report],
+        languages: Vec::new(),
+        preview: Vec::new(),
+        chunks: Vec::new(),
+    };
+    let mut has_text = !segments.is_empty();
+    let mut first_segments = Some(segments);
+    for target in targets {
+        let segments = match first_segments.take() {
+            Some(segments) => segments,
+            None => {
+                let extraction = extract(source.file(), target, &options)?;
+                measured.reports.push(extraction.report);
+                extraction.segments
+            }
+        };
+        has_text |= !segments.is_empty();
+        if measured.totals.segments + segments.len() as u64 > limits.segments as u64 {
+            return Err(ErrorCode::TooLarge.error(format!(
+                "A batch can have {} segments over all its languages. Translate fewer languages at a time.",
+                limits.segments
+            )));
+        }
+        measured.add(target, segments, chunk_words)?;
+    }
+    measured.totals.already_translated = measured.reports.iter().map(|report| report.finished as u64).sum();
+    // A selection that matches nothing still gets a plan, which says so and can be refined.
+    if !has_text && measured.totals.already_translated == 0 && settings.select == Select::default() {
+        let skipped = super::describe::skipped(&measured.reports);
+        let held = if skipped.is_empty() { String::new() } else { format!(" (only {})", skipped.join(", ")) };
+        let message =
+            format!("{} has no text to translate{held}. Check that it is the right file.", measured.file_name);
+        return Err(ErrorCode::NothingToTranslate.error(message));
+    }
+    Ok(measured)
+}
+
+impl Measured {
+    fn add(&mut self, target: &Language, segments: Vec<Segment>, chunk_words: u64) -> Result<()> {
+        if self.preview.is_empty() {
+            self.preview = segments.iter().take(PREVIEW_ITEMS).map(preview).collect();
+        }
+        let source = self.source_language.clone();
+        let mut language = LanguagePlan { source, target: target.clone(), segments: segments.len() as u64, words: 0 };
+        let mut chunks: Vec<(Sources, u64)> = Vec::new();
+        let mut first_places: HashMap<_, (usize, usize)> = HashMap::with_capacity(segments.len());
+        for segment in segments {
+            let words = segment.words() as u64;
+            language.words += words;
+            if let Some(part) = &segment.context.part {
+                self.count_under(part, words);
+            }
+            // A translation that fits one length limit may not fit another.
+            match first_places.entry((segment.fingerprint(), segment.context.max_length)) {
+                Entry::Occupied(first) => {
+                    let &(chunk, index) = first.get();
+                    chunks[chunk].0.repeats.push((index, segment));
+                    self.totals.reused_words += words;
+                }
+                Entry::Vacant(place) => {
+                    if chunks.last().is_none_or(|(_, filled)| *filled >= chunk_words) {
+                        chunks.push(Default::default());
+                    }
+                    let last = chunks.len() - 1;
+                    let (sources, filled) = &mut chunks[last];
+                    place.insert((last, sources.segments.len()));
+                    sources.segments.push(segment);
+                    *filled += words;
+                }
+            }
+        }
+        for (sources, words) in chunks {
+            self.chunks.push(NewChunk {
+                language: target.to_string(),
+                words,
+                segments: serde_json::to_string(&sources)?,
+            });
+        }
+        self.totals.segments += language.segments;
+        self.totals.words += language.words;
+        self.languages.push(language);
+        Ok(())
+    }
+
+    fn count_under(&mut self, part: &str, words: u64) {
+        let parts = &mut self.totals.words_by_part;
+        if let Some(count) = parts.get_mut(part) {
+            *count += words;
+        } else {
+            let name = if parts.len() < MOST_PARTS { part } else { "(other parts)" };
+            *parts.entry(name.to_owned()).or_default() += words;
+        }
+    }
+}
+
+fn preview(segment: &Segment) -> PreviewItem {
+    let mut source_text = segment.source.to_wire();
+    if let Some((end, _)) = source_text.char_indices().nth(PREVIEW_CHARACTERS) {
+        source_text.replace_range(end.., "…");
+    }
+    PreviewItem { location: segment.location.clone(), source_text }
+}

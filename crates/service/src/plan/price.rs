@@ -1,0 +1,103 @@
+//! The engine, the models and the price for each quality.
+
+use tolka_engines::{Description, Pair, Quality};
+use tolka_formats::Basis;
+
+use super::measure::Measured;
+use super::{PlanSettings, TierPlan};
+use crate::{Error, ErrorCode, Result, Service};
+
+const TIERS: [Quality; 2] = [Quality::Standard, Quality::Lite];
+
+#[derive(Default)]
+pub(super) struct Quote {
+    pub tiers: Vec<TierPlan>,
+    /// What the engines cannot do.
+    pub not_included: Vec<String>,
+}
+
+pub(crate) fn tier_name(tier: Quality) -> &'static str {
+    match tier {
+        Quality::Standard => "standard",
+        Quality::Lite => "lite",
+    }
+}
+
+/// 0 means free.
+pub(crate) fn words_per_credit(engine: &Description, tier: Quality) -> u64 {
+    match tier {
+        _ if engine.is_free => 0,
+        Quality::Standard => 1,
+        Quality::Lite => 3,
+    }
+}
+
+/// Chunks are cut before the quality is chosen, so they are large enough for either engine.
+pub(super) fn chunk_words(service: &Service, settings: &PlanSettings) -> Result<u64> {
+    TIERS.into_iter().try_fold(1, |largest, tier| Ok(largest.max(engine(service, settings, tier)?.chunk_words as u64)))
+}
+
+/// Fails if neither quality can translate all the languages.
+pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: &Measured) -> Result<Quote> {
+    let (mut quote, mut refusal) = (Quote::default(), None);
+    for tier in TIERS {
+        let engine = engine(service, settings, tier)?;
+        let models = match quote.tiers.iter().find(|other| other.engine == engine.name) {
+            Some(other) => Ok(other.models.clone()),
+            None => models(service, &engine.name, measured).await,
+        };
+        let models = match models {
+            Err(error) if error.code == ErrorCode::UnsupportedLanguage => {
+                quote.not_included.push(format!("The {} quality. {error}", tier_name(tier)));
+                refusal = refusal.or(Some(error));
+                continue;
+            }
+            models => models?,
+        };
+        if !engine.follows.instructions && quote.tiers.iter().all(|other| other.engine != engine.name) {
+            let unfollowed = |text| format!("\"{text}\": the {} engine cannot follow guidance.", engine.name);
+            quote.not_included.extend(settings.custom_instructions.iter().map(unfollowed));
+        }
+        let reused_words = measured.totals.reused_words;
+        quote.tiers.push(TierPlan {
+            tier,
+            engine: engine.name.clone(),
+            host: engine.host.clone().unwrap_or_else(|| "this machine".to_owned()),
+            remote: engine.is_remote(),
+            models,
+            reused_words,
+            credits: match words_per_credit(engine, tier) {
+                0 => 0,
+                rate => (measured.totals.words - reused_words).div_ceil(rate),
+            },
+        });
+    }
+    refusal.filter(|_| quote.tiers.is_empty()).map_or(Ok(quote), Err)
+}
+
+fn engine<'a>(service: &'a Service, settings: &PlanSettings, tier: Quality) -> Result<&'a Description> {
+    let name = settings.engine.as_deref().unwrap_or(service.settings().config.tiers.engine(tier));
+    Ok(service.engines().get(name)?.description())
+}
+
+async fn models(service: &Service, engine: &str, measured: &Measured) -> Result<Vec<String>> {
+    let mut models = Vec::new();
+    for language in measured.languages.iter().filter(|language| language.segments > 0) {
+        let pair = Pair { from: language.source.clone(), to: language.target.clone() };
+        for model in service.engines().models(engine, &pair).await.map_err(|error| explained(error.into(), measured))? {
+            if !models.contains(&model) {
+                models.push(model);
+            }
+        }
+    }
+    Ok(models)
+}
+
+/// An unexpected pair is often a wrong guess at the source language.
+fn explained(mut error: Error, measured: &Measured) -> Error {
+    if error.code == ErrorCode::UnsupportedLanguage && measured.basis != Basis::Given {
+        let found = super::describe::source_language(measured);
+        error.message = format!("{} {found} If that is wrong, give the source language.", error.message);
+    }
+    error
+}

@@ -1,0 +1,76 @@
+//! What a command-line run needs besides the operations, to pick up its own batches after a crash.
+//!
+//! A run creates each batch under an idempotency key that the same command will use again, and holds a lock while it
+//! lives. Whoever gets that lock knows that any earlier holder of the batches' leases is dead.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+use tolka_store::BatchFilter;
+
+use crate::disk::{create_private_folder, file_error};
+use crate::operations::DeleteBatch;
+use crate::{ErrorCode, Result, Service, Session};
+
+/// After a week, nobody is coming back for a killed run.
+const ABANDONED_AFTER_MILLISECONDS: i64 = 7 * 24 * 60 * 60 * 1000;
+
+/// The operating system releases it however the process ends.
+pub struct RunLock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Drop for RunLock {
+    fn drop(&mut self) {
+        // A file that stays behind locks nothing.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Service {
+    pub fn lock_run(&self, run_key: u128) -> Result<RunLock> {
+        create_private_folder(&self.settings().home)?;
+        let path = self.settings().home.join(format!("run-{run_key:032x}.lock"));
+        let file = File::create(&path).map_err(|error| file_error("create", &path, &error))?;
+        match file.try_lock() {
+            Ok(()) => Ok(RunLock { path, _file: file }),
+            Err(TryLockError::Error(error)) => Err(file_error("lock", &path, &error)),
+            Err(TryLockError::WouldBlock) => {
+                Err(ErrorCode::InvalidState
+                    .error("The same command is already running. Wait for it, or stop it first."))
+            }
+        }
+    }
+
+    /// Frees the chunks that a killed run was working on.
+    pub async fn take_over(&self, session: &Session, _lock: &RunLock, batch_id: &str) -> Result<()> {
+        Ok(self.store().await?.revoke_leases(&session.caller, batch_id).await?)
+    }
+
+    /// Keeps a run's batch as an ordinary one.
+    pub async fn save_batch(&self, session: &Session, batch_id: &str) -> Result<()> {
+        Ok(self.store().await?.detach_batch(&session.caller, batch_id).await?)
+    }
+
+    /// Erases what an earlier run left under this idempotency key.
+    pub async fn discard_run(&self, session: &Session, idempotency_key: &str) -> Result<()> {
+        if let Some(batch) = self.store().await?.batch_by_key(&session.caller, idempotency_key).await? {
+            self.call(session, DeleteBatch { batch_id: batch.id }).await?;
+        }
+        Ok(())
+    }
+
+    /// Erases the batches of killed runs that were never resumed.
+    pub async fn discard_abandoned_runs(&self, session: &Session) -> Result<()> {
+        let created_before = Some(tolka_store::now() - ABANDONED_AFTER_MILLISECONDS);
+        let filter = BatchFilter { attached: Some(true), created_before, ..BatchFilter::default() };
+        for batch in self.store().await?.batches(&session.caller, filter, 100).await? {
+            match self.call(session, DeleteBatch { batch_id: batch.id }).await {
+                Err(error) if error.code != ErrorCode::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! The parts that operations and workers share.
+
+use std::sync::Arc;
+
+use tokio::sync::{OnceCell, watch};
+use tolka_engines::Engines;
+use tolka_store::{Blobs, Caller, DEFAULT_WORKSPACE, Store};
+
+use crate::disk::create_private_folder;
+use crate::{Error, ErrorCode, Result, Settings};
+
+#[derive(Clone)]
+pub struct Service(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    engines: Engines,
+    blobs: Blobs,
+    /// Opened on first use, so that a server can list its tools at once.
+    store: OnceCell<Store>,
+    connections: u32,
+    /// Spares this process's waiters the delay of polling.
+    changes: watch::Sender<()>,
+}
+
+impl Service {
+    /// Touches neither the disk nor the network. It will hold up to `connections` to the database.
+    pub fn new(settings: Settings, engines: Engines, connections: u32) -> Self {
+        let blobs = Blobs::in_folder(settings.home.join("blobs"));
+        let changes = watch::Sender::new(());
+        Self(Arc::new(Shared { settings, engines, blobs, store: OnceCell::new(), connections, changes }))
+    }
+
+    /// The caller for someone who runs this process, in the named workspace or the default one.
+    pub async fn local_caller(&self, workspace: Option<&str>) -> Result<Caller> {
+        let Some(name) = workspace else { return Ok(Caller::local(DEFAULT_WORKSPACE)) };
+        self.store().await?.workspace_id(name).await?.map(Caller::local).ok_or_else(|| {
+            ErrorCode::NotFound
+                .error(format!("There is no workspace \"{name}\". Leave out --workspace for the default."))
+        })
+    }
+
+    pub async fn close(&self) {
+        if let Some(store) = self.0.store.get() {
+            store.close().await;
+        }
+    }
+
+    pub(crate) async fn store(&self) -> Result<&Store> {
+        let open = async || {
+            create_private_folder(&self.0.settings.home)?;
+            Ok(Store::open(&self.0.settings.database(), self.0.connections).await?)
+        };
+        // Boxed, or the opening's large future would be part of every operation's.
+        self.0.store.get_or_try_init(|| Box::pin(open())).await
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn engines(&self) -> &Engines {
+        &self.0.engines
+    }
+
+    pub(crate) fn blobs(&self) -> &Blobs {
+        &self.0.blobs
+    }
+
+    pub(crate) fn announce_change(&self) {
+        self.0.changes.send_replace(());
+    }
+
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        self.0.changes.subscribe()
+    }
+}
+
+/// Runs heavy or blocking work off the async executor. A panic in it becomes an error.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(Error::panicked()))
+}

@@ -1,0 +1,108 @@
+//! The settings of an installation, from the environment and `config.toml`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use serde::Deserialize;
+use tolka_engines::{Engines, Pseudo, Quality};
+use tolka_formats::Limits;
+use tolka_store::Location;
+
+use crate::disk::file_error;
+use crate::{Error, ErrorCode, Result};
+
+const LOCAL: &str = "local";
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Created when the database is first used.
+    pub home: PathBuf,
+    /// `None` is SQLite in the home.
+    pub database_url: Option<String>,
+    /// For the embedded engine. `None` is all cores.
+    pub threads: Option<NonZeroUsize>,
+    pub config: Config,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub tiers: Tiers,
+    pub limits: Limits,
+}
+
+/// The engine for each quality.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tiers {
+    pub standard: String,
+    pub lite: String,
+}
+
+impl Default for Tiers {
+    fn default() -> Self {
+        Self { standard: LOCAL.to_owned(), lite: LOCAL.to_owned() }
+    }
+}
+
+impl Tiers {
+    pub(crate) fn engine(&self, tier: Quality) -> &str {
+        match tier {
+            Quality::Standard => &self.standard,
+            Quality::Lite => &self.lite,
+        }
+    }
+}
+
+impl Settings {
+    /// Reads, and creates nothing.
+    pub fn from_env() -> Result<Self> {
+        let home = env::var_os("TOLKA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let home = home.or_else(|| Some(dirs::data_local_dir()?.join("tolka")));
+        let home = home.ok_or_else(|| invalid("This account has no data folder. Set TOLKA_HOME to a folder."))?;
+        let database_url = variable("TOLKA_DATABASE_URL");
+        if database_url.as_ref().is_some_and(|url| !url.starts_with("postgres://") && !url.starts_with("postgresql://"))
+        {
+            return Err(invalid("TOLKA_DATABASE_URL must start with postgres://. Unset it to use SQLite in the home."));
+        }
+        if variable("TOLKA_STORAGE_URL").is_some() {
+            return Err(invalid("This release keeps files only in TOLKA_HOME. Unset TOLKA_STORAGE_URL."));
+        }
+        let threads = variable("TOLKA_THREADS").map(|threads| threads.trim().parse()).transpose();
+        let threads = threads.map_err(|_| invalid("Set TOLKA_THREADS to a whole number above 0, or unset it."))?;
+        Ok(Self { database_url, threads, ..Self::in_home(&home)? })
+    }
+
+    /// The settings that a home gives by itself.
+    pub fn in_home(home: &Path) -> Result<Self> {
+        let path = home.join("config.toml");
+        let config = match fs::read_to_string(&path) {
+            Ok(text) => toml::from_str(&text).map_err(|error| {
+                invalid(format!("Correct {} and try again. {}", path.display(), error.to_string().trim_end()))
+            })?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
+            Err(error) => return Err(file_error("read", &path, &error)),
+        };
+        Ok(Self { home: home.to_owned(), database_url: None, threads: None, config })
+    }
+
+    /// The built-in engines and the configured ones. None loads a model before it translates.
+    pub fn engines(&self) -> Result<Engines> {
+        let mut engines = Engines::default();
+        engines.add(Pseudo::default());
+        Ok(engines)
+    }
+
+    pub(crate) fn database(&self) -> Location {
+        self.database_url.clone().map_or_else(|| Location::Sqlite(self.home.join("tolka.db")), Location::Postgres)
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    ErrorCode::InvalidArgument.error(message)
+}

@@ -1,0 +1,185 @@
+//! `tolka batches`: each subcommand is one operation.
+
+use serde_json::json;
+use tolka_client::Client;
+use tolka_service::operations::*;
+use tolka_service::{BatchView, Result, Status, readable};
+
+use super::{Context, Tier, translate};
+use crate::console::{Console, Exit, say, short_path, table};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    list: List,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List batches, newest first (the default)
+    List(List),
+    /// Show a batch with its plan
+    #[command(alias = "get")]
+    Show {
+        id: String,
+        /// Wait up to this long for it to stop running
+        #[arg(long, value_name = "SECONDS")]
+        wait: Option<u64>,
+    },
+    /// List a batch's segments and their translations
+    Segments {
+        id: String,
+        #[arg(long)]
+        language: Option<String>,
+        /// pending, flagged, failed, done or reviewed
+        #[arg(long, value_parser = |name: &str| serde_json::from_value::<SegmentState>(name.into()))]
+        state: Option<SegmentState>,
+        #[arg(long, value_name = "TEXT")]
+        search: Option<String>,
+        #[command(flatten)]
+        paging: PagingArguments,
+    },
+    /// Write a completed batch's files
+    Result {
+        id: String,
+        /// Only the file for this language
+        #[arg(long)]
+        language: Option<String>,
+        /// The file to write, which may hold {lang}, or a folder [default: beside the source]
+        #[arg(short, long, value_name = "PATH")]
+        output: Option<String>,
+        /// Replace files that exist
+        #[arg(long)]
+        force: bool,
+    },
+    /// Give a batch another name
+    Rename { id: String, name: String },
+    /// Hide a batch from the list
+    Archive { id: String },
+    /// Bring an archived batch back
+    Unarchive { id: String },
+    /// Stop a batch for good
+    Cancel { id: String },
+    /// Erase a batch with its documents
+    Delete { id: String },
+}
+
+#[derive(clap::Args)]
+struct List {
+    #[arg(long)]
+    status: Option<Status>,
+    /// List the archived batches instead
+    #[arg(long)]
+    archived: bool,
+    /// Part of the name or the file name
+    #[arg(long, value_name = "TEXT")]
+    search: Option<String>,
+    #[arg(long)]
+    quality: Option<Tier>,
+    #[arg(long, value_name = "DATE")]
+    created_after: Option<String>,
+    #[arg(long, value_name = "DATE")]
+    created_before: Option<String>,
+    #[command(flatten)]
+    paging: PagingArguments,
+}
+
+#[derive(clap::Args)]
+struct PagingArguments {
+    /// At most 100 [default: 25]
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Continue where the page before ended
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+impl From<PagingArguments> for Paging {
+    fn from(PagingArguments { limit, cursor }: PagingArguments) -> Self {
+        Self { limit, cursor }
+    }
+}
+
+impl Arguments {
+    pub async fn run(self, context: Context) -> Result<Exit> {
+        let client = context.client().await?;
+        let exit = self.command.unwrap_or(Command::List(self.list)).run(&client, context.console).await;
+        client.close().await;
+        exit
+    }
+}
+
+impl Command {
+    async fn run(self, client: &Client, console: Console) -> Result<Exit> {
+        let update = |batch_id, name, archived| client.call(UpdateBatch { batch_id, name, archived });
+        let changed = match self {
+            Self::List(list) => return list.run(client, console).await,
+            Self::Show { id, wait } => {
+                let batch = client.call(GetBatch { batch_id: id, wait_seconds: wait }).await?;
+                return console.show(&batch, || describe(batch.clone()));
+            }
+            Self::Segments { id, language, state, search, paging } => {
+                let page = client.call(ListSegments { batch_id: id, language, state, search, paging: paging.into() });
+                return show_page(console, &page.await?, |segments| readable(&json!(segments)));
+            }
+            Self::Result { id, language, output, force } => {
+                let (output_path, overwrite) = (output, Some(force));
+                let get = GetBatchResultLink { batch_id: id, format: None, language, output_path, overwrite };
+                let delivery = client.call(get).await?;
+                let paths = delivery.files.iter().filter_map(|file| file.path.as_deref()).map(short_path);
+                return console.show(&delivery, || paths.collect::<Vec<_>>().join("\n"));
+            }
+            Self::Delete { id } => {
+                let deleted = client.call(DeleteBatch { batch_id: id }).await?;
+                return console.show(&deleted, || format!("Deleted {}.", deleted.id));
+            }
+            Self::Rename { id, name } => update(id, Some(name), None).await?,
+            Self::Archive { id } => update(id, None, Some(true)).await?,
+            Self::Unarchive { id } => update(id, None, Some(false)).await?,
+            Self::Cancel { id } => client.call(CancelTranslation { batch_id: id }).await?,
+        };
+        console.show(&changed, || table([row(&changed)]))
+    }
+}
+
+impl List {
+    async fn run(self, client: &Client, console: Console) -> Result<Exit> {
+        let list = ListBatches {
+            status: self.status,
+            archived: Some(self.archived),
+            search: self.search,
+            quality_tier: self.quality.map(Into::into),
+            created_after: self.created_after,
+            created_before: self.created_before,
+            paging: self.paging.into(),
+        };
+        show_page(console, &client.call(list).await?, |batches| table(batches.iter().map(row)))
+    }
+}
+
+fn show_page<T: serde::Serialize>(console: Console, page: &Page<T>, text: impl Fn(&[T]) -> String) -> Result<Exit> {
+    let exit = console.show(page, || if page.data.is_empty() { String::new() } else { text(&page.data) });
+    match &page.next_cursor {
+        Some(cursor) if !console.json => say(format!("There are more: add --cursor {cursor}")),
+        None if !console.json && page.data.is_empty() => say("There are none."),
+        _ => {}
+    }
+    exit
+}
+
+fn row(batch: &BatchView) -> [String; 5] {
+    let created = batch.created_at.get(..16).unwrap_or_default().replace('T', " ") + " UTC";
+    let percent = format!("{}%", batch.progress.percent);
+    [batch.id.clone(), created, batch.status.name().to_owned(), percent, batch.name.clone()]
+}
+
+fn describe(mut batch: BatchView) -> String {
+    let plan = batch.plan.take().map(|plan| format!("\n\n{}", translate::describe(&plan)));
+    let mut fields = json!(batch);
+    // It speaks of tools, not of commands.
+    fields["next_action"].take();
+    readable(&fields) + &plan.unwrap_or_default()
+}
