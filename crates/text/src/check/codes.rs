@@ -5,7 +5,7 @@ use crate::placeholder::{self, Shape};
 use crate::{CodeKind, Content, Piece, Segment, has_words};
 
 pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue>) {
-    issues.extend(typed_placeholder(segment, target));
+    issues.extend(typed_placeholder(segment, target).or_else(|| stray_brace(segment, target)));
     if segment.codes.is_empty() && target.pieces().len() == target.texts().count() {
         return;
     }
@@ -77,6 +77,14 @@ fn typed_placeholder(segment: &Segment, target: &Content) -> Option<Issue> {
             .find(|typed| !segment.source.texts().any(|source| source.contains(typed)))?;
         Some(Issue::new(IssueCode::CodeAdded, format!("{typed} would be read as a placeholder or a tag")))
     })
+}
+
+/// Where braces mark arguments, as in ICU and .NET, a lone one makes the message invalid.
+fn stray_brace(segment: &Segment, target: &Content) -> Option<Issue> {
+    let has_brace = |content: &Content| content.texts().any(|text| text.contains(['{', '}']));
+    let has_arguments = segment.codes.iter().any(|code| code.label.starts_with('{'));
+    (has_arguments && has_brace(target) && !has_brace(&segment.source))
+        .then(|| Issue::new(IssueCode::CodeAdded, "a brace would be read as part of a placeholder"))
 }
 
 /// Placeholders that the source spreads over the sentence, and the translation lines up at one edge.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::accelerator::Accelerator;
 use super::escape::Escapes;
 use super::expand::{Path, Run};
-use super::icu::ChoiceKind;
+use super::icu::{ChoiceKind, quoted_length};
 use super::token::{CodeToken, Origin, Token, Tokenizer};
 use super::{Marked, Syntax};
 use crate::placeholder::Shape;
@@ -54,7 +54,8 @@ impl<'a> Leaf<'a> {
         let accelerator = syntax.accelerator.and_then(|marker| Accelerator::take(&mut tokenizer.tokens, marker));
         let tokens = tokenizer.finish();
         let escapes = Escapes::of(&tokens, syntax, accelerator.is_some());
-        let quotes_braces = || marked.text.contains("'{") || marked.text.contains("'#");
+        let quotes_braces =
+            || marked.text.match_indices("'{").any(|(at, _)| quoted_length(&marked.text[at..]).is_none());
         let mut leaf = Self {
             segment: Segment { plural: form.cloned(), ..Segment::default() },
             has_words: tokens.iter().any(|token| matches!(token, Token::Text(text) if has_words(text))),

@@ -171,8 +171,8 @@ impl<'a> Tokenizer<'a> {
 
 /// ICU's own syntax within a branch: quoted characters, the braces of an unknown argument, and `#`.
 fn icu_token<'a>(text: &'a str, run: &Run<'_, 'a>, path: &Path<'_, 'a>) -> Option<(usize, Token<'a>)> {
-    if let Some(length) = quoted_length(text) {
-        return Some((length, Token::from_placeholder(text[..length].into(), Shape::Literal(CodeKind::Word))));
+    if let Some(length) = quoted_length(text).filter(|_| run.counter.is_some() || !text.starts_with("'#")) {
+        return Some((length, Token::Text(&text[1..length - 1])));
     }
     if text.starts_with(['{', '}']) {
         let brace = Origin::Placeholder(text[..1].into(), Shape::Literal(CodeKind::Word));

@@ -93,7 +93,7 @@ fn find_at(text: &str, at: usize, floor: usize, is_message: bool) -> Option<Plac
         b'`' => markup::inline_code(rest),
         b':' | b'@' | b'.' => match address::find(before, rest) {
             Some((behind, ahead, shape)) => return Some(Placeholder { range: at - behind..at + ahead, shape }),
-            None => variable::colon(rest, previous).filter(|_| is_message),
+            None => variable::colon(rest, previous).or_else(|| variable::linked_message(rest)).filter(|_| is_message),
         },
         b'|' | b'\\' | b'[' | b']' | b'*' => is_message.then(|| markup::in_message(rest)).flatten(),
         _ => markup::emoji(rest),

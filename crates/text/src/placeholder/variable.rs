@@ -159,3 +159,16 @@ pub(super) fn colon(text: &str, previous: Option<char>) -> Found<'_> {
     (stands_alone && name > 1)
         .then(|| variable(name + 1 + usize::from(rest[name..].starts_with(':')), &rest[..name]))?
 }
+
+/// Another message by its key, as vue-i18n and slang write it: `@:general.off`, `@.lower:key`, `@:{'key'}`.
+pub(super) fn linked_message(text: &str) -> Found<'_> {
+    let rest = text.strip_prefix('@')?;
+    let modifier = if rest.starts_with('.') { 1 + span(&rest[1..], is_name_byte) } else { 0 };
+    let key = rest[modifier..].strip_prefix(':')?;
+    let length = match key.as_bytes().first()? {
+        b'{' => balanced(key, b'{', b'}')?,
+        b'(' => balanced(key, b'(', b')')?,
+        _ => key[..span(key, |byte| is_name_byte(byte) || byte == b'.')].trim_end_matches('.').len(),
+    };
+    (length > 0).then(|| variable(modifier + length + 2, "linked message"))?
+}

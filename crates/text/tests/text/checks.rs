@@ -15,6 +15,7 @@ fn each_fault_has_its_code() {
         ("Hello {name}", "Hallo <x1/> <x1/>", &[CodeAdded]),
         ("Hello {name}", "Hallo <x1/> <x0/>", &[CodeAdded]),
         ("Hello {name}", "Hallo <x1/> {Name}", &[CodeAdded]),
+        ("Hello {name}", "Hallo <x1/> {", &[CodeAdded]),
         ("Hello", "Hallo &lt;script&gt;", &[CodeAdded]),
         ("A <b>b</b> <i>c</i>", "A <g1>b <g2>c</g1></g2>", &[CodeMisnested]),
         ("A <b>red</b> door", "Eine <g1></g1>rote Tür", &[CodeLost]),

@@ -60,6 +60,8 @@ fn placeholders_are_codes() {
         "👩‍👩‍👧",
         "❤️",
         ":name",
+        "@:general.off",
+        "@.lower:{'key'}",
     ] {
         let found = segments(&format!("Use {placeholder}, please."), Syntax::MESSAGE, "de");
         assert_eq!(found[0].source.to_wire(), "Use <x1/>, please.", "{placeholder}");
@@ -166,6 +168,7 @@ fn icu_syntax_in_a_translation_stays_text() {
     let rendered =
         render("{n, plural, other {# keys}}", Syntax::MESSAGE, "ja", |_| Content::from_wire("a } #b d'<x1/> e'"));
     assert_eq!(rendered, "{n, plural, other {a '}' '#'b d’# e’}}");
+    assert_eq!(segments(&rendered, Syntax::MESSAGE, "ja")[0].source.to_wire(), "a } #b d’<x1/> e’");
 }
 
 #[test]
