@@ -1,0 +1,74 @@
+//! Walks a WordprocessingML part: its paragraphs, the text boxes within those, and the text in attributes.
+
+use tolka_text::message::{Part, Role};
+use tolka_text::{CodeKind, has_words};
+
+use super::runs::RunWriter;
+use super::{markers, reader};
+use crate::Result;
+use crate::inline::Inline;
+use crate::office::Visitor;
+use crate::office::ooxml::Drawing;
+use crate::office::visitor::has_whole_word;
+use crate::unit::Unit;
+use crate::xml::{Node, escape_attribute};
+
+pub(super) fn walk(node: Node, visitor: &mut Visitor) -> Result<()> {
+    match node.local() {
+        "p" => return paragraph(node, visitor),
+        // What was there before a tracked change is a record, and stays as it was.
+        "del" | "moveFrom" | "rPrChange" | "pPrChange" | "tblPrChange" | "sectPrChange" => return Ok(()),
+        "sdt" if reader::is_computed_control(node) => return Ok(()),
+        "hyperlink" => visitor.translate_attribute(node, "tooltip", "link tip")?,
+        "listItem" => visitor.translate_attribute(node, "displayText", "list choice")?,
+        "listEntry" => visitor.translate_attribute(node, "val", "list choice")?,
+        "tblCaption" | "tblDescription" => visitor.translate_attribute(node, "val", "table alt text")?,
+        "textpath" => visitor.translate_attribute(node, "string", "WordArt")?,
+        "shape" => visitor.translate_attribute(node, "alt", "alt text")?,
+        "lvlText" => list_label(node, visitor)?,
+        _ if Drawing::default().visit(node, visitor)? => return Ok(()),
+        _ if visitor.pass.is_merging() => markers::update(node, visitor),
+        _ => {}
+    }
+    node.elements().try_for_each(|child| walk(child, visitor))
+}
+
+fn paragraph(node: Node, visitor: &mut Visitor) -> Result<()> {
+    let (paragraph, span) = reader::read(node, &mut visitor.pass.report);
+    let parts = visitor.offer(&paragraph)?;
+    // A text box is edited first, so that its code takes the translation along.
+    node.elements().try_for_each(|child| walk(child, visitor))?;
+    if parts.is_some() || (visitor.pass.is_merging() && !has_words(paragraph.inline.text())) {
+        markers::PARAGRAPH.set(node, visitor);
+    }
+    if let Some(parts) = parts {
+        let mut writer = RunWriter::new(&visitor.locale);
+        let xml = paragraph.write(&parts, visitor.splice, |text, model, out| writer.write(text, model, out));
+        visitor.splice.replace(span, xml);
+    }
+    Ok(())
+}
+
+/// The words before a list's numbers, as in `Chapter %1`.
+fn list_label(node: Node, visitor: &mut Visitor) -> Result<()> {
+    let (Some(label), Some(span)) = (node.attribute("val"), node.attribute_span("val")) else { return Ok(()) };
+    if !label.contains('%') || !has_whole_word(&label) {
+        return Ok(());
+    }
+    let (mut inline, mut rest) = (Inline::default(), &*label);
+    while let Some(at) = rest.as_bytes().windows(2).position(|pair| pair[0] == b'%' && pair[1].is_ascii_digit()) {
+        inline.push_text(&rest[..at]);
+        inline.push_mark(Role::Alone(CodeKind::Number), "number", &rest[at..at + 2]);
+        rest = &rest[at + 2..];
+    }
+    inline.push_text(rest);
+    let unit = Unit { part: Some("numbering"), ..Unit::prose("list label") };
+    if let Some(translated) = visitor.pass.inline(&unit, &inline)? {
+        let pieces = translated.value.iter().map(|part| match part {
+            Part::Text(text) | Part::Kept(text) => text.as_str(),
+            Part::Mark(mark) => inline.payload(*mark),
+        });
+        visitor.splice.replace(span, escape_attribute(&pieces.collect::<String>()));
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! What a walk over one XML part carries along, and the texts that are offered the same way in every part.
+
+use tolka_text::has_words;
+use tolka_text::message::Part;
+
+use super::locale::Locale;
+use super::paragraph::Paragraph;
+use crate::Result;
+use crate::pass::Pass;
+use crate::splice::Splice;
+use crate::unit::Unit;
+use crate::xml::{Node, escape_text};
+
+const PICTURE_EXTENSIONS: [&str; 9] = ["bmp", "emf", "gif", "jpeg", "jpg", "png", "svg", "tif", "wmf"];
+
+/// Where in a document a text is.
+#[derive(Clone, Default)]
+pub(crate) struct Place {
+    /// Leads each location: "slide 3, notes". Empty in the body of a document.
+    pub(crate) name: String,
+    /// What the plan counts the words under: "notes".
+    pub(crate) part: String,
+    pub(crate) slide: Option<usize>,
+}
+
+impl Place {
+    pub(crate) fn new(name: impl Into<String>, part: impl Into<String>) -> Self {
+        Self { name: name.into(), part: part.into(), slide: None }
+    }
+
+    pub(super) fn slide(number: usize) -> Self {
+        Self { slide: Some(number), ..Self::new(format!("slide {number}"), "slides") }
+    }
+
+    /// Something on the same slide, or in the same part of the document.
+    pub(super) fn within(&self, name: &str, part: &str) -> Self {
+        Self { name: self.locate(name), part: part.to_owned(), slide: self.slide }
+    }
+
+    pub(super) fn locate(&self, what: &str) -> String {
+        if self.name.is_empty() { what.to_owned() } else { format!("{}, {what}", self.name) }
+    }
+
+    fn unit<'a>(&'a self, location: &'a str) -> Unit<'a> {
+        Unit { part: Some(&self.part), slide: self.slide, ..Unit::prose(location) }
+    }
+}
+
+pub(crate) struct Visitor<'v, 's, 'p> {
+    pub(crate) splice: &'v mut Splice<'s>,
+    pub(crate) pass: &'v mut Pass<'p>,
+    pub(crate) place: Place,
+    pub(super) locale: Locale,
+    /// How many paragraphs with words the place has had.
+    pub(super) paragraphs: usize,
+}
+
+impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
+    pub(crate) fn new(place: Place, splice: &'v mut Splice<'s>, pass: &'v mut Pass<'p>) -> Self {
+        Self { locale: Locale::new(pass.target()), splice, pass, place, paragraphs: 0 }
+    }
+
+    pub(super) fn offer(&mut self, paragraph: &Paragraph) -> Result<Option<Vec<Part>>> {
+        if !has_words(paragraph.inline.text()) {
+            return Ok(None);
+        }
+        self.paragraphs += 1;
+        let location = self.place.locate(&format!("paragraph {}", self.paragraphs));
+        Ok(self.pass.inline(&self.place.unit(&location), &paragraph.inline)?.map(|translated| translated.value))
+    }
+
+    pub(super) fn offer_text(&mut self, text: &str, what: &str) -> Result<Option<String>> {
+        let location = self.place.locate(what);
+        Ok(self.pass.text(&self.place.unit(&location), text)?.map(|translated| translated.value))
+    }
+
+    /// Translates an element that holds only text.
+    pub(super) fn translate_content(&mut self, node: Node, what: &str) -> Result<()> {
+        if let Some(text) = self.offer_text(&node.text(), what)? {
+            let mut xml = String::new();
+            escape_text(&text, &mut xml);
+            node.set_content(self.splice, xml);
+        }
+        Ok(())
+    }
+
+    /// Programs fill in a picture's file name as its description, and that is no prose.
+    pub(super) fn translate_attribute(&mut self, node: Node, name: &str, what: &str) -> Result<()> {
+        let is_file_name = |text: &str| {
+            let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+            PICTURE_EXTENSIONS.iter().any(|picture| picture.eq_ignore_ascii_case(extension))
+        };
+        if let (Some(span), Some(text)) = (node.attribute_span(name), node.attribute(name))
+            && !is_file_name(&text)
+            && let Some(text) = self.offer_text(&text, what)?
+        {
+            self.splice.replace(span, crate::xml::escape_attribute(&text));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a list's label has a word, rather than a letter that is a bullet or a numeral.
+pub(super) fn has_whole_word(label: &str) -> bool {
+    label.split(|letter: char| !letter.is_alphabetic()).any(|word| word.len() > 2)
+}
