@@ -1,0 +1,86 @@
+//! Links and images: their text, their titles, and the labels that must still match a definition.
+
+use std::mem;
+use std::ops::Range;
+
+use pulldown_cmark::LinkType;
+use tolka_text::CodeKind;
+use tolka_text::message::Role;
+
+use super::escape::escape_title;
+use super::reader::Reader;
+use crate::Result;
+use crate::markup::run::{Code, Run, Spelling};
+use crate::unit::Unit;
+
+/// A link or an image whose end is still to come.
+pub(super) struct Link {
+    kind: LinkType,
+    title: String,
+    label: String,
+    /// The run around an image or an autolink, set aside while its own text is read.
+    outer: Option<Run>,
+}
+
+impl Reader<'_, '_, '_> {
+    pub(super) fn start_link(&mut self, span: Range<usize>, kind: LinkType, title: &str, label: &str) {
+        let opener = &self.source()[span.start..];
+        let outer = (!opener.starts_with('[')).then(|| mem::take(&mut self.flow.run));
+        self.links.push(Link { kind, title: title.to_owned(), label: label.to_owned(), outer });
+        self.done = span.start + 1 + usize::from(opener.starts_with('!'));
+        let code = Code::opener("link", Spelling::Bracket, true);
+        self.flow.add(span.start..self.done, "", |run, span| run.open(span, None, code));
+    }
+
+    pub(super) fn end_link(&mut self, mut span: Range<usize>) -> Result<()> {
+        let (Some(link), source) = (self.links.pop(), self.source()) else { return Ok(()) };
+        // The parser leaves the `[]` of a collapsed reference out of its span.
+        if link.kind == LinkType::Collapsed
+            && source[span.end..].starts_with("[]")
+            && !source[..span.end].ends_with("][]")
+        {
+            span.end += 2;
+        }
+        let tail = self.done.min(span.end)..span.end;
+        self.done = span.end;
+        let spelling = match link.kind {
+            LinkType::Autolink | LinkType::Email => {
+                self.flow.run = link.outer.unwrap_or_default();
+                let address = &source[span.start + 1..span.end - 1];
+                self.flow.code(span, Code::new(Role::Alone(CodeKind::Word), address.to_owned()));
+                return Ok(());
+            }
+            LinkType::Shortcut | LinkType::Collapsed => Spelling::Reference(format!("][{}]", link.label)),
+            _ => Spelling::Bracket,
+        };
+        if link.kind == LinkType::Inline && !link.title.is_empty() && !self.flow.elements.is_locked() {
+            self.link_title(tail.start..tail.end - 1, &link.title)?;
+        }
+        self.flow.add(tail, "", |run, span| run.close(span, None, spelling));
+        if let Some(outer) = link.outer {
+            self.flow.flush_as("alt")?;
+            self.flow.run = outer;
+            self.flow.code(span, Code::new(Role::Alone(CodeKind::Anchor), "image"));
+        }
+        Ok(())
+    }
+
+    /// Translates the title that `span` ends with.
+    pub(super) fn link_title(&mut self, span: Range<usize>, title: &str) -> Result<()> {
+        let written = self.masked[span.clone()].trim_end();
+        let Some(closer) = written.chars().next_back().filter(|closer| "\"')".contains(*closer)) else { return Ok(()) };
+        let openers = written[..written.len() - 1].rmatch_indices(if closer == ')' { '(' } else { closer });
+        let Some(opener) = openers.map(|(at, _)| at).find(|&at| !written[..at].ends_with('\\')) else { return Ok(()) };
+        let span = span.start + opener + 1..span.start + written.len() - 1;
+        if self.masked[span.clone()] != self.source()[span.clone()] {
+            self.flow.skip("link titles with template tags");
+            return Ok(());
+        }
+        let location = format!("line {}, title", self.flow.splice.line(span.start));
+        let title = title.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        if let Some(translated) = self.flow.pass.text(&Unit::prose(&location), &title)? {
+            self.flow.splice.replace(span, escape_title(&translated.value, closer, self.place));
+        }
+        Ok(())
+    }
+}
