@@ -9,10 +9,13 @@ use tolka_formats::{File, Options, Translation, Translations, extract, merge};
 use tolka_text::{Language, Piece, Segment};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, input, output] = &env::args().collect::<Vec<_>>()[..] else { return Err("usage: round_trip IN OUT".into()) };
+    let [_, input, output] = &env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: round_trip IN OUT".into());
+    };
     let start = Instant::now();
     let (bytes, german) = (fs::read(input)?, Language::parse("de")?);
-    let (file, options) = (File { name: input, bytes: &bytes }, Options { source: Some(Language::english()), ..Options::default() });
+    let (file, options) =
+        (File { name: input, bytes: &bytes }, Options { source: Some(Language::english()), ..Options::default() });
     let translations: Translations = extract(file, &german, &options)?.segments.into_iter().map(capitalize).collect();
     fs::write(output, merge(file, &[(&german, &translations)], &options)?.bytes)?;
     println!("{:.6}", start.elapsed().as_secs_f64());
@@ -20,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn capitalize(segment: Segment) -> (String, Translation) {
-    let capitals = |piece: &Piece| if let Piece::Text(text) = piece { Piece::Text(text.to_uppercase()) } else { piece.clone() };
+    let capitals =
+        |piece: &Piece| if let Piece::Text(text) = piece { Piece::Text(text.to_uppercase()) } else { piece.clone() };
     (segment.id, Translation { content: segment.source.pieces().iter().map(capitals).collect(), flagged: false })
 }

@@ -13,7 +13,7 @@ use crate::{Error, Limits, Result};
 
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let root = parse(splice.text(), pass.limits())?;
-    tree::walk(splice, pass, &root, |_, _, text| double_quoted(text))
+    tree::walk(splice, pass, &[&root], |_, _, text| double_quoted(text))
 }
 
 pub(super) fn parse<'a>(text: &'a str, limits: &Limits) -> Result<Entry<'a>> {
@@ -74,7 +74,7 @@ impl<'a> Parser<'a, '_> {
 
     fn collection(&mut self, close: Token<'a>, depth: usize) -> Result<Collection<'a>> {
         self.limits.check_nesting(depth)?;
-        let mut collection = Collection { entries: Vec::new(), body: self.span().end, separator: "," };
+        let mut collection = Collection { entries: Vec::new(), body: Some(self.span().end), separator: "," };
         loop {
             let floor = self.span().end;
             let mut entry = match self.next()? {

@@ -1,14 +1,24 @@
 //! The files that apps keep their strings in.
 
+mod access_key;
 mod comment;
 mod forms;
+mod front_matter;
 mod json;
+mod po;
+mod quoted;
+mod toml;
 mod tree;
+mod yaml;
 
 use crate::Format;
 use crate::registry::Walk;
+pub(crate) use front_matter::FrontMatter;
 
 pub(crate) const FORMATS: &[Format] = &[
     Format { name: "json", title: "JSON", extensions: &["json", "jsonc"], walk: Walk::Text(json::walk) },
     Format { name: "arb", title: "Flutter resource bundle", extensions: &["arb"], walk: Walk::Text(json::walk) },
+    Format { name: "yaml", title: "YAML", extensions: &["yaml", "yml"], walk: Walk::Text(yaml::walk) },
+    Format { name: "toml", title: "TOML", extensions: &["toml"], walk: Walk::Text(toml::walk) },
+    Format { name: "po", title: "gettext catalogue", extensions: &["po", "pot"], walk: Walk::DeclaredText(po::walk) },
 ];

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use super::comment;
 use crate::splice::Splice;
+pub(super) use setting::{follow_target, is_language_tag, spelled_like};
 pub(super) use walker::walk;
 
 /// Spells a text so that it can stand in a scalar's place.
@@ -58,8 +59,8 @@ pub(super) enum Place {
 
 pub(super) struct Collection<'a> {
     pub(super) entries: Vec<Entry<'a>>,
-    /// Where a first entry would go.
-    pub(super) body: usize,
+    /// Where a first entry would go. What TOML's dotted keys or repeated headers create has no such place.
+    pub(super) body: Option<usize>,
     /// What must stand between two entries. If nothing, each has its own line.
     pub(super) separator: &'static str,
 }
@@ -70,7 +71,7 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn named(self, key: Cow<'a, str>, key_span: Range<usize>) -> Self {
-        let span = key_span.start..self.span.end;
+        let span = key_span.start..self.span.end.max(key_span.end);
         Self { key, key_span, outer: span.clone(), span, value: self.value }
     }
 

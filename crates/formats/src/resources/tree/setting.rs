@@ -2,8 +2,12 @@
 
 use tolka_text::Language;
 
-const LANGUAGE_KEYS: [&str; 8] =
-    ["@@locale", "lang", "language", "locale", "languageCode", "language_code", "culture", "cultureName"];
+use super::{Entry, Quote};
+use crate::pass::Pass;
+use crate::splice::Splice;
+
+const LANGUAGE_KEYS: [&str; 7] =
+    ["lang", "language", "locale", "languageCode", "language_code", "culture", "cultureName"];
 
 /// The ends of Rails' own keys whose words it looks up.
 const RAILS_SETTINGS: [&str; 5] = ["date.order.0", "date.order.1", "date.order.2", ".round_mode", "_encoding"];
@@ -20,18 +24,24 @@ pub(in crate::resources) fn is_language_tag(text: &str) -> bool {
         && Language::from_tag(text).is_some_and(|known| base.len() == 2 || (known.base() == base && is_named(known)))
 }
 
-pub(in crate::resources) fn names_language(key: &str, text: &str) -> bool {
-    key == "@@locale" || (LANGUAGE_KEYS.contains(&key) && is_language_tag(text))
+/// A language's tag, with underscores if `model` has them.
+pub(in crate::resources) fn spelled_like(model: &str, language: &Language) -> String {
+    if model.contains('_') { language.with_underscores() } else { language.tag().to_owned() }
 }
 
-/// The new value of a top-level entry that gives the file's language or direction.
-pub(in crate::resources) fn marker(key: &str, text: &str, target: &Language) -> Option<String> {
-    if names_language(key, text) {
-        let has_underscores = text.contains('_') || key == "@@locale";
-        return Some(if has_underscores { target.with_underscores() } else { target.tag().to_owned() });
-    }
-    let is_direction = matches!(key, "dir" | "direction") && matches!(text, "ltr" | "rtl");
-    is_direction.then(|| if target.is_right_to_left() { "rtl" } else { "ltr" }.to_owned())
+/// If a top-level entry gives the file's language or direction, makes it the target's and answers true.
+pub(in crate::resources) fn follow_target(entry: &Entry, splice: &mut Splice, pass: &mut Pass, quote: Quote) -> bool {
+    let Some(scalar) = entry.scalar() else { return false };
+    let target = pass.target();
+    let value = match (&*entry.key, &*scalar.text) {
+        ("dir" | "direction", "ltr" | "rtl") => if target.is_right_to_left() { "rtl" } else { "ltr" }.to_owned(),
+        ("@@locale", _) => target.with_underscores(),
+        (key, tag) if LANGUAGE_KEYS.contains(&key) && is_language_tag(tag) => spelled_like(tag, target),
+        _ => return false,
+    };
+    pass.declare_source(&scalar.text);
+    scalar.replace(splice, &value, quote);
+    true
 }
 
 /// What the plan calls a value that must stay as it is.

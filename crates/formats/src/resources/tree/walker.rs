@@ -11,25 +11,16 @@ use super::plural::{self, Plural};
 use super::{Collection, Entry, Quote, Scalar, Value, setting};
 use crate::Result;
 use crate::pass::Pass;
+use crate::resources::access_key::AccessKeys;
 use crate::resources::{comment, forms};
 use crate::splice::Splice;
 use crate::unit::Unit;
 
-pub(in crate::resources) fn walk(splice: &mut Splice, pass: &mut Pass, root: &Entry, quote: Quote) -> Result<()> {
-    let (cited, is_chrome) = (cited_keys(splice.text()), convention::is_chrome(root));
-    let mut walker = Walker { splice, pass, quote, cited, is_chrome, path: Vec::new(), syntax: Syntax::MESSAGE };
-    match &root.value {
-        Value::Map(map) => walker.map(root, map, true),
-        Value::List(list) => {
-            // A list of nothing but strings has no keys that an app could ask for.
-            if list.entries.iter().all(|item| item.text().is_some()) {
-                walker.syntax = Syntax::PROSE;
-            }
-            walker.pass.layout.group(&walker.path, root.outer.clone(), list.body, list.separator);
-            walker.list(list, true)
-        }
-        _ => walker.value(root, "", false),
-    }
+pub(in crate::resources) fn walk(splice: &mut Splice, pass: &mut Pass, roots: &[&Entry], quote: Quote) -> Result<()> {
+    let (cited, access_keys) = (cited_keys(splice.text()), AccessKeys::of(splice.text()));
+    let mut walker =
+        Walker { splice, pass, quote, cited, access_keys, is_chrome: false, is_prose: false, path: Vec::new() };
+    roots.iter().try_for_each(|root| walker.root(root))
 }
 
 /// The last names of the keys that i18next messages include with `$t(key)`.
@@ -43,19 +34,50 @@ struct Walker<'w, 's, 'p, 't> {
     pass: &'w mut Pass<'p>,
     quote: Quote,
     cited: HashSet<&'s str>,
+    access_keys: AccessKeys,
     is_chrome: bool,
+    /// A list of nothing but strings has no keys that an app could ask for.
+    is_prose: bool,
     path: Vec<Cow<'t, str>>,
-    syntax: Syntax,
 }
 
 impl<'t> Walker<'_, '_, '_, 't> {
+    fn root(&mut self, root: &'t Entry) -> Result<()> {
+        self.is_chrome = convention::is_chrome(root);
+        self.is_prose =
+            matches!(&root.value, Value::List(list) if list.entries.iter().all(|item| item.text().is_some()));
+        match &root.value {
+            Value::Map(map) => self.map(root, map, true),
+            Value::List(list) => {
+                self.list_group(root, list);
+                self.list(list, true)
+            }
+            _ => self.value(root, "", false),
+        }
+    }
+
+    fn list_group(&mut self, owner: &Entry, collection: &Collection) {
+        if let Some(body) = collection.body {
+            self.pass.layout.group(&self.path, owner.outer.clone(), body, collection.separator);
+        }
+    }
+
+    fn list_entry(&mut self, entry: &Entry) {
+        match &entry.value {
+            Value::Map(parts) | Value::List(parts) if parts.body.is_none() => {
+                parts.entries.iter().for_each(|part| self.list_entry(part));
+            }
+            _ => self.pass.layout.entry(&self.path, entry.outer.clone()),
+        }
+    }
+
     /// `is_listed` says whether the layout is to hold it: the insides of a list or a message are not entries.
     fn value(&mut self, entry: &'t Entry, note: &str, is_listed: bool) -> Result<()> {
         let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
         let note = entry.text_of("description").filter(|_| message.is_some()).unwrap_or(note);
         let is_forbidden = comment::forbids_translation(note);
         if is_listed && (is_forbidden || message.is_some() || !matches!(entry.value, Value::Map(_))) {
-            self.pass.layout.entry(&self.path, entry.outer.clone());
+            self.list_entry(entry);
         }
         match (&entry.value, message) {
             (Value::Other, _) => {}
@@ -81,7 +103,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
             let name = convention::listed_id(item).map_or_else(|| Cow::Owned(index.to_string()), Cow::Borrowed);
             self.within(name, |walker| {
                 if is_listed {
-                    walker.pass.layout.entry(&walker.path, item.outer.clone());
+                    walker.list_entry(item);
                 }
                 walker.value(item, &item.note(walker.splice.text()), false)
             })?;
@@ -91,7 +113,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
 
     fn map(&mut self, owner: &Entry, map: &'t Collection, is_listed: bool) -> Result<()> {
         if is_listed {
-            self.pass.layout.group(&self.path, owner.outer.clone(), map.body, map.separator);
+            self.list_group(owner, map);
         }
         let plurals = plural::find(map, self.splice, self.pass.rules());
         let plural_at: HashMap<_, _> =
@@ -103,13 +125,13 @@ impl<'t> Walker<'_, '_, '_, 't> {
             let plural = plural_at.get(&index);
             let name = plural.map_or(&*entry.key, |plural| if plural.name.is_empty() { "other" } else { plural.name });
             let note = descriptions.get(name).map_or_else(|| entry.note(self.splice.text()), |&note| note.to_owned());
-            let is_marker = self.path.is_empty() && self.marker(entry);
+            let is_marker = self.path.is_empty() && setting::follow_target(entry, self.splice, self.pass, self.quote);
             self.within(name, |walker| {
                 if plural.is_none() && !is_marker && !convention::is_metadata(name) {
                     return walker.value(entry, &note, is_listed);
                 }
                 if is_listed {
-                    walker.pass.layout.entry(&walker.path, entry.outer.clone());
+                    walker.list_entry(entry);
                 }
                 match plural {
                     Some(plural) if plural.members[0].index == index => walker.plural(plural, map, &note)?,
@@ -120,17 +142,6 @@ impl<'t> Walker<'_, '_, '_, 't> {
             })?;
         }
         Ok(())
-    }
-
-    /// Makes an entry follow the target if it names the file's language or direction.
-    fn marker(&mut self, entry: &Entry) -> bool {
-        let Some(scalar) = entry.scalar() else { return false };
-        let Some(value) = setting::marker(&entry.key, &scalar.text, self.pass.target()) else { return false };
-        if setting::names_language(&entry.key, &scalar.text) {
-            self.pass.declare_source(&scalar.text);
-        }
-        scalar.replace(self.splice, &value, self.quote);
-        true
     }
 
     /// A map of plural forms and what describes them. Hugo keeps any text under `other`, with or without a number.
@@ -163,11 +174,13 @@ impl<'t> Walker<'_, '_, '_, 't> {
 
     fn text(&mut self, scalar: &Scalar, note: &str) -> Result<()> {
         let key = self.path.join(".");
-        if let Some(kind) = setting::kind(&key, &scalar.text).filter(|_| self.syntax.is_message) {
+        if let Some(kind) = setting::kind(&key, &scalar.text).filter(|_| !self.is_prose) {
             self.pass.report.skip(kind);
             return Ok(());
         }
-        let unit = Unit { note: Some(note), syntax: self.syntax, ..Unit::keyed(&key) };
+        let message = Syntax { accelerator: self.access_keys.marker(&scalar.text), ..Syntax::MESSAGE };
+        let unit =
+            Unit { note: Some(note), syntax: if self.is_prose { Syntax::PROSE } else { message }, ..Unit::keyed(&key) };
         if let Some(translated) = self.pass.text(&unit, &scalar.text)? {
             scalar.replace(self.splice, &translated.value, self.quote);
         }

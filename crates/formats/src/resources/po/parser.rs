@@ -1,0 +1,126 @@
+//! Reads a catalogue's messages, and where each of their parts is.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::string::unescape;
+use crate::Result;
+use crate::resources::quoted;
+use crate::splice::{Splice, lines};
+
+#[derive(Default)]
+pub(super) struct Message<'a> {
+    /// From the first comment to the last quote.
+    pub(super) span: Range<usize>,
+    pub(super) comments: Vec<&'a str>,
+    pub(super) context: Option<Field<'a>>,
+    pub(super) id: Field<'a>,
+    pub(super) plural: Option<Field<'a>>,
+    /// At least one.
+    pub(super) targets: Vec<Field<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Field<'a> {
+    /// From the keyword to the last quote.
+    pub(super) span: Range<usize>,
+    /// Each string as it is spelled, without its quotes.
+    pub(super) pieces: Vec<&'a str>,
+    pub(super) text: Cow<'a, str>,
+}
+
+impl<'a> Message<'a> {
+    /// What follows a marker such as `#.`, in each comment that has it.
+    pub(super) fn comments(&self, marker: &str) -> impl Iterator<Item = &'a str> {
+        self.comments.iter().filter_map(move |comment| comment.strip_prefix(marker))
+    }
+
+    pub(super) fn flags(&self) -> impl Iterator<Item = &'a str> {
+        self.comments("#,").flat_map(|line| line.split(',')).map(str::trim)
+    }
+
+    pub(super) fn has_flag(&self, name: &str) -> bool {
+        self.flags().any(|flag| flag == name)
+    }
+
+    pub(super) fn is_header(&self) -> bool {
+        self.id.text.is_empty() && self.context.is_none()
+    }
+
+    pub(super) fn targets_span(&self) -> Range<usize> {
+        self.targets[0].span.start..self.span.end
+    }
+}
+
+pub(super) fn parse<'a>(splice: &Splice<'a>) -> Result<Vec<Message<'a>>> {
+    let mut parser = Parser { splice, rest: splice.text().trim_start() };
+    let mut messages = Vec::new();
+    loop {
+        let mut comments = Vec::new();
+        while let Some(comment) = lines(parser.rest).next().filter(|_| parser.rest.starts_with('#')) {
+            parser.skip(comment.len());
+            comments.push(comment);
+            // An obsolete message takes the comments above it along.
+            if comment.starts_with("#~") {
+                comments.clear();
+            }
+        }
+        if parser.rest.is_empty() {
+            return Ok(messages);
+        }
+        if parser.field("domain")?.is_none() {
+            messages.push(parser.message(comments)?);
+        }
+    }
+}
+
+struct Parser<'s, 'a> {
+    splice: &'s Splice<'a>,
+    /// Starts with no white space.
+    rest: &'a str,
+}
+
+impl<'a> Parser<'_, 'a> {
+    fn at(&self) -> usize {
+        self.splice.text().len() - self.rest.len()
+    }
+
+    fn skip(&mut self, length: usize) {
+        self.rest = self.rest[length..].trim_start();
+    }
+
+    fn message(&mut self, comments: Vec<&'a str>) -> Result<Message<'a>> {
+        let start = comments.first().map_or(self.at(), |first| self.splice.span_of(first).start);
+        let context = self.field("msgctxt")?;
+        let id = self.expect("msgid")?;
+        let plural = self.field("msgid_plural")?;
+        let mut targets = vec![self.expect(if plural.is_some() { "msgstr[0]" } else { "msgstr" })?];
+        while plural.is_some() && self.rest.starts_with("msgstr") {
+            targets.push(self.expect(&format!("msgstr[{}]", targets.len()))?);
+        }
+        Ok(Message { span: start..targets[targets.len() - 1].span.end, comments, context, id, plural, targets })
+    }
+
+    fn expect(&mut self, keyword: &str) -> Result<Field<'a>> {
+        self.field(keyword)?.ok_or_else(|| {
+            self.splice.error(self.at(), format_args!("{keyword} and a string in double quotes are expected here"))
+        })
+    }
+
+    fn field(&mut self, keyword: &str) -> Result<Option<Field<'a>>> {
+        if !self.rest.strip_prefix(keyword).is_some_and(|rest| rest.trim_start().starts_with('"')) {
+            return Ok(None);
+        }
+        let mut field = Field { span: self.at()..self.at(), ..Field::default() };
+        self.skip(keyword.len());
+        while self.rest.starts_with('"') {
+            let piece = quoted::inside(self.rest).filter(|piece| !piece.contains('\n'));
+            let piece = piece.ok_or_else(|| self.splice.error(self.at(), "this string has no closing quote"))?;
+            field.pieces.push(piece);
+            field.span.end = self.at() + piece.len() + 2;
+            self.skip(piece.len() + 2);
+        }
+        field.text = unescape(&field.pieces);
+        Ok(Some(field))
+    }
+}

@@ -1,0 +1,44 @@
+//! Strings in quotes, with backslash escapes.
+
+/// What stands between the quote that `text` starts with and its closing quote.
+pub(super) fn inside(text: &str) -> Option<&str> {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    loop {
+        at += memchr::memchr2(*bytes.first()?, b'\\', bytes.get(at..)?)?;
+        if bytes[at] != b'\\' {
+            return Some(&text[1..at]);
+        }
+        at += 2;
+    }
+}
+
+/// The character that a letter stands for after a backslash, in C and its kin.
+pub(super) fn control(letter: char) -> Option<char> {
+    CONTROLS.iter().find(|&&(name, _)| name == letter).map(|&(_, control)| control)
+}
+
+const CONTROLS: [(char, char); 7] =
+    [('n', '\n'), ('t', '\t'), ('r', '\r'), ('a', '\x07'), ('b', '\x08'), ('f', '\x0C'), ('v', '\x0B')];
+
+/// The number that up to `most` leading digits spell, and what follows them.
+pub(super) fn number(text: &str, radix: u32, most: usize) -> Option<(u32, &str)> {
+    let (digits, rest) = text.split_at(text.chars().take(most).take_while(|digit| digit.is_digit(radix)).count());
+    Some((u32::from_str_radix(digits, radix).ok()?, rest))
+}
+
+/// A text as C spells it between double quotes.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => escaped.extend(['\\', character]),
+            ' '.. => escaped.push(character),
+            _ => match CONTROLS.iter().find(|&&(_, control)| control == character) {
+                Some(&(name, _)) => escaped.extend(['\\', name]),
+                None => escaped.push_str(&format!("\\{:03o}", u32::from(character))),
+            },
+        }
+    }
+    escaped
+}
