@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
-use tolka_text::{Code, CodeKind, Content, Piece, Segment, is_unspaced};
+use tolka_text::{CodeKind, Segment, is_unspaced};
 
 use crate::Error;
+use crate::hidden::hide;
 
 pub(crate) struct KeptTerms {
     matcher: Option<AhoCorasick>,
@@ -22,41 +23,11 @@ impl KeptTerms {
         Ok(Self { matcher: matcher.map_err(too_many)? })
     }
 
-    /// The segment with a code for each term. The new codes follow its own, and are labelled with their text.
+    /// The segment with a code for each term.
     pub(crate) fn hide<'a>(&self, segment: &'a Segment) -> Cow<'a, Segment> {
         let Some(matcher) = &self.matcher else { return Cow::Borrowed(segment) };
-        let mut source = Content::default();
-        let mut codes = segment.codes.clone();
-        for piece in segment.source.pieces() {
-            let Piece::Text(text) = piece else {
-                source.push(piece.clone());
-                continue;
-            };
-            let mut end = 0;
-            for term in find(matcher, text) {
-                source.push_text(&text[end..term.start]);
-                end = term.end;
-                codes.push(Code::new(CodeKind::Word, &text[term]));
-                source.push(Piece::Code(codes.len()));
-            }
-            source.push_text(&text[end..]);
-        }
-        if codes.len() == segment.codes.len() {
-            return Cow::Borrowed(segment);
-        }
-        Cow::Owned(Segment { source, codes, ..segment.clone() })
+        hide(segment, |text| find(matcher, text).into_iter().map(|term| (term, CodeKind::Word)).collect())
     }
-}
-
-/// Puts back, in a translation of `hidden`, the terms that were taken from `segment`.
-pub(crate) fn reveal(segment: &Segment, hidden: &Segment, target: &Content) -> Content {
-    let reveal = |piece: &Piece| match *piece {
-        Piece::Code(number) if number > segment.codes.len() => {
-            hidden.code(number).map_or_else(|| piece.clone(), |code| Piece::Text(code.label.clone()))
-        }
-        _ => piece.clone(),
-    };
-    target.pieces().iter().map(reveal).collect()
 }
 
 /// The terms that stand as whole words in `text`, from left to right and the longest first.

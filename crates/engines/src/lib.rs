@@ -5,13 +5,18 @@
 
 mod engine;
 mod error;
+mod hidden;
+mod hub;
 mod keep;
+mod local;
 mod pseudo;
 mod registry;
 mod repair;
 
 pub use engine::{Attempt, Description, Engine, Follows, Guidance, Item, Job, Pair, Progress, Quality, Reply, Report};
 pub use error::Error;
+pub use hub::{Hub, ModelInfo};
+pub use local::{Local, LocalSettings};
 pub use pseudo::Pseudo;
 pub use registry::Engines;
 pub use repair::{Outcome, Translated, translate};

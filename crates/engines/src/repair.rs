@@ -7,7 +7,8 @@ use std::borrow::Cow;
 
 use tolka_text::{Content, Issue, IssueCode, Segment, check};
 
-use crate::keep::{self, KeptTerms};
+use crate::hidden::reveal;
+use crate::keep::KeptTerms;
 use crate::{Engine, Error, Item, Job, Pair, Reply, Report};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,7 +60,7 @@ pub async fn translate(
     translated.outcomes = repair.finish();
     for ((outcome, segment), hidden) in translated.outcomes.iter_mut().zip(segments).zip(&hidden) {
         if let (Some(target), Cow::Owned(hidden)) = (&outcome.target, hidden) {
-            *outcome = Outcome::checked(segment, keep::reveal(segment, hidden, target), &job.pair);
+            *outcome = Outcome::checked(segment, reveal(segment, hidden, target), &job.pair);
             outcome.issues.retain(|issue| issue.code != IssueCode::SameAsSource || hidden.source.has_words());
         }
     }

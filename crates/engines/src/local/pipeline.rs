@@ -1,0 +1,124 @@
+//! Takes segments through one model: hide, split, translate, and put together again.
+//!
+//! A sentence that the model cannot get right is tried clause by clause. Where formatting finds no place in the
+//! translation, the text between its marks is translated piece by piece.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use tolka_text::{Content, Issue, Segment, errors};
+
+use super::align::Part;
+use super::flat::{Flat, Mark};
+use super::sentences::{Passage, Rendering, Translator};
+use super::{project, split, verbatim};
+use crate::Error;
+use crate::hidden::{hide, reveal};
+
+pub(super) fn translate(translator: &Translator, segments: &[Segment]) -> Result<Vec<Result<Content, Issue>>, Error> {
+    let mut drafts: Vec<Draft> = segments.iter().map(|segment| Draft::new(segment, translator)).collect();
+    fill(translator, &mut drafts)?;
+    for draft in &mut drafts {
+        draft.divide(|flat, slot| slot.has_failed().then(|| split::clauses(&flat.atoms, slot.source.clone())));
+    }
+    fill(translator, &mut drafts)?;
+    for draft in &mut drafts {
+        draft.target = draft.assemble().ok().filter(|target| !draft.has_misplaced_marks(target));
+        if draft.target.is_none() {
+            draft.divide(|flat, slot| {
+                let places = inner_marks(flat, &slot.source).iter().map(|mark| mark.at);
+                Some(split::divide(&flat.atoms, slot.source.clone(), places))
+            });
+        }
+    }
+    fill(translator, &mut drafts)?;
+    Ok(drafts.into_iter().map(|mut draft| draft.target.take().map_or_else(|| draft.assemble(), Ok)).collect())
+}
+
+/// Translates every slot that is still empty, in one batch.
+fn fill(translator: &Translator, drafts: &mut [Draft]) -> Result<(), Error> {
+    let (mut passages, mut empty) = (Vec::new(), Vec::new());
+    for Draft { hidden, flat, slots, .. } in drafts {
+        for slot in slots.iter_mut().filter(|slot| slot.rendering.is_none()) {
+            let has_marks = !inner_marks(flat, &slot.source).is_empty();
+            passages.push(Passage::new(hidden, &flat.atoms[slot.source.clone()], has_marks));
+            empty.push(slot);
+        }
+    }
+    for (slot, rendering) in empty.into_iter().zip(translator.translate(&passages)?) {
+        slot.rendering = Some(rendering);
+    }
+    Ok(())
+}
+
+fn inner_marks<'a>(flat: &'a Flat, range: &Range<usize>) -> &'a [Mark] {
+    let marks = &flat.marks[flat.marks.partition_point(|mark| mark.at <= range.start)..];
+    &marks[..marks.partition_point(|mark| mark.at < range.end)]
+}
+
+struct Draft<'a> {
+    segment: &'a Segment,
+    hidden: Cow<'a, Segment>,
+    flat: Flat,
+    slots: Vec<Slot>,
+    target: Option<Content>,
+}
+
+/// A passage of the source, and what became of it.
+struct Slot {
+    source: Range<usize>,
+    rendering: Option<Result<Rendering, Issue>>,
+}
+
+impl Slot {
+    fn new(source: Range<usize>) -> Self {
+        Self { source, rendering: None }
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(self.rendering, Some(Err(_)))
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn new(segment: &'a Segment, translator: &Translator) -> Self {
+        let loaded = translator.loaded;
+        let hidden = hide(segment, |text| verbatim::find(text, |word| loaded.model.unreadable(word)));
+        let flat = Flat::new(&hidden);
+        let slots = split::sentences(&flat.atoms, &hidden, &loaded.pair.from).into_iter().map(Slot::new).collect();
+        Self { segment, hidden, flat, slots, target: None }
+    }
+
+    /// Puts empty slots in place of each one that `parts` cuts up.
+    fn divide(&mut self, parts: impl Fn(&Flat, &Slot) -> Option<Vec<Range<usize>>>) {
+        for slot in std::mem::take(&mut self.slots) {
+            match parts(&self.flat, &slot).filter(|parts| !parts.is_empty() && parts[0] != slot.source) {
+                Some(parts) => self.slots.extend(parts.into_iter().map(Slot::new)),
+                None => self.slots.push(slot),
+            }
+        }
+    }
+
+    fn assemble(&self) -> Result<Content, Issue> {
+        let mut target = Flat::default();
+        let mut parts = Vec::new();
+        let mut done = 0;
+        for slot in &self.slots {
+            let Some(rendering) = &slot.rendering else { continue };
+            let rendering = rendering.as_ref().map_err(Issue::clone)?;
+            target.atoms.extend(&self.flat.atoms[done..slot.source.start]);
+            let start = target.atoms.len();
+            target.atoms.extend(&rendering.atoms);
+            let (source, attention) = (slot.source.clone(), &rendering.attention[..]);
+            parts.push(Part { source, target: start..target.atoms.len(), attention });
+            done = slot.source.end;
+        }
+        target.atoms.extend(&self.flat.atoms[done..]);
+        target.marks = project::marks(&self.hidden, &self.flat, &target.atoms, &parts);
+        Ok(reveal(self.segment, &self.hidden, &target.to_content(&self.hidden)))
+    }
+
+    fn has_misplaced_marks(&self, target: &Content) -> bool {
+        !self.flat.marks.is_empty() && !errors(self.segment, target).is_empty()
+    }
+}

@@ -1,0 +1,103 @@
+//! Makes a label look like the sentences that a model was trained on, and its translation like a label again.
+
+use tolka_text::{Issue, IssueCode, Language};
+
+use super::flat::Atom;
+use super::mask::Written;
+
+const ENDINGS: &str = ".。।!！?？؟:：,;";
+/// Up to this many letters, a word in capitals is taken for an abbreviation.
+const LONGEST_ABBREVIATION: usize = 4;
+/// A passage of more words is a sentence, which the general checks cover.
+const LONGEST_LABEL: usize = 6;
+
+/// The passage as the model should read it. Each atom keeps its place. Later rounds vary it, to get another answer.
+pub(super) fn prepare(passage: &[Atom], round: usize) -> Vec<Atom> {
+    let mut atoms = passage.to_vec();
+    if is_shouted(passage) {
+        atoms.iter_mut().skip(1).for_each(|atom| *atom = recased(*atom, char::to_lowercase));
+    }
+    if round == 3 {
+        atoms[0] = recased(atoms[0], char::to_uppercase);
+    }
+    // A full stop makes a label read as an order ("Zeigen Sie … an"), but helps a longer text.
+    let wants_stop = (words(passage).len() > LONGEST_LABEL) != (round == 2);
+    if wants_stop && atoms.last().is_some_and(|last| !last.is_one_of(ENDINGS)) {
+        atoms.push(Atom::Char('.'));
+    }
+    atoms
+}
+
+/// Gives a translation the passage's capitals and ending.
+pub(super) fn finish(passage: &[Atom], written: &mut Vec<Written>, language: &Language) {
+    if passage[0].is_substance() {
+        let stray = written.iter().take_while(|written| written.atom.is_one_of("-–•*.,:; ")).count();
+        written.drain(..stray);
+    }
+    match_ending(passage, written);
+    if is_shouted(passage) {
+        let capitals = written.iter().flat_map(|&written| match written.atom {
+            Atom::Char(small) => Vec::from_iter(small.to_uppercase().map(|capital| written.with(capital))),
+            Atom::Code(_) => vec![written],
+        });
+        *written = capitals.collect();
+    } else if let Some(first) = written.first_mut().filter(|_| passage[0].is(char::is_uppercase)) {
+        first.atom = recased(first.atom, char::to_uppercase);
+    }
+    if language.base() == "de" && matches!(language.region(), Some("CH" | "LI")) {
+        let spell =
+            |&written: &Written| if written.atom.is_one_of("ß") { vec![written.with('s'); 2] } else { vec![written] };
+        *written = written.iter().flat_map(spell).collect();
+    }
+}
+
+fn match_ending(passage: &[Atom], written: &mut Vec<Written>) {
+    let Some(&end) = passage.last() else { return };
+    let ends_with = |written: &[Written], signs| written.last().is_some_and(|last| last.atom.is_one_of(signs));
+    if !end.is_one_of(ENDINGS) {
+        while ends_with(written, ENDINGS) || ends_with(written, " ") {
+            written.pop();
+        }
+    } else if end.is_one_of("!?") && ends_with(written, ".") {
+        written.last_mut().into_iter().for_each(|last| last.atom = end);
+    } else if end.is_one_of(".!?") && written.last().is_some_and(|last| last.atom.is_substance()) {
+        written.push(Written { atom: end, origin: usize::MAX });
+    }
+}
+
+/// Finds what is wrong with the translation of a few words: the general checks allow these far more room.
+pub(super) fn check_label(passage: &[Atom], written: &[Written]) -> Result<(), Issue> {
+    let atoms: Vec<Atom> = written.iter().map(|written| written.atom).collect();
+    let (source, target) = (words(passage), words(&atoms));
+    if source.len() > LONGEST_LABEL || passage.iter().any(|atom| atom.is(tolka_text::is_unspaced)) {
+        return Ok(());
+    }
+    let repeats = |words: &[String]| {
+        (1..words.len())
+            .any(|at| words[at] == words[at - 1] || (words[at].len() > 4 && words[..at].contains(&words[at])))
+    };
+    if repeats(&target) && !repeats(&source) {
+        return Err(Issue::new(IssueCode::Runaway, "the translation repeats a word"));
+    }
+    if target.len() > source.len() + 2 && 2 * atoms.len() > 5 * passage.len() + 16 {
+        return Err(Issue::new(IssueCode::Runaway, "the translation is far longer than the source"));
+    }
+    Ok(())
+}
+
+/// In small letters.
+fn words(atoms: &[Atom]) -> Vec<String> {
+    let words = atoms.split(|atom| !atom.is_substance()).filter(|word| !word.is_empty());
+    words.map(super::flat::folded).collect()
+}
+
+fn is_shouted(passage: &[Atom]) -> bool {
+    let mut words = passage.split(|atom| !atom.is(char::is_uppercase));
+    !passage.iter().any(|atom| atom.is(char::is_lowercase)) && words.any(|word| word.len() > LONGEST_ABBREVIATION)
+}
+
+fn recased<I: ExactSizeIterator<Item = char>>(atom: Atom, case: impl Fn(char) -> I) -> Atom {
+    let Atom::Char(character) = atom else { return atom };
+    let mut cased = case(character);
+    if cased.len() == 1 { cased.next().map_or(atom, Atom::Char) } else { atom }
+}
