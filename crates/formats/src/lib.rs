@@ -35,4 +35,4 @@ pub use limits::Limits;
 pub use naming::output_path;
 pub use registry::{Format, find_format, formats};
 pub use report::{Outline, Report, Skipped};
-pub use select::Select;
+pub use select::{Axis, Select};

@@ -1,0 +1,121 @@
+//! Applies a selection during a walk, and remembers what it matched.
+
+use super::filter::{Filter, Term};
+use super::{Axis, Outline, Select};
+use crate::unit::Unit;
+use crate::{Report, Result};
+
+pub(crate) struct Selector {
+    pub(crate) outline: Outline,
+    /// While a table is walked: whether it is a sheet of a workbook. The table asks about its own rows and columns.
+    pub(crate) in_table: Option<bool>,
+    /// A table had destination columns, so `only_empty` had a meaning.
+    pub(crate) has_destinations: bool,
+    filters: Vec<Filter>,
+    asks_for_columns: bool,
+    only_empty: Option<bool>,
+    headings: Option<bool>,
+}
+
+impl Selector {
+    pub(crate) fn new(select: &Select) -> Result<Self> {
+        let lists = select.clone().into_lists().into_iter();
+        Ok(Self {
+            outline: Outline::default(),
+            in_table: None,
+            has_destinations: false,
+            filters: lists
+                .map(|(axis, included, excluded)| Filter::new(axis, included, excluded))
+                .collect::<Result<_>>()?,
+            asks_for_columns: select.in_place == Some(false) || !select.destination_columns.is_empty(),
+            only_empty: select.only_empty,
+            headings: select.headings,
+        })
+    }
+
+    fn filter(&mut self, axis: Axis) -> &mut Filter {
+        &mut self.filters[axis as usize]
+    }
+
+    /// Whether only what is named along an axis is taken.
+    pub(crate) fn narrows(&self, axis: Axis) -> bool {
+        self.filters[axis as usize].is_narrowing()
+    }
+
+    /// Whether the selection mentions a column by this heading.
+    pub(crate) fn names_column(&self, heading: &str) -> bool {
+        self.filters[Axis::Column as usize].terms().iter().any(|term| Outline::is_same_name(&term.text, heading))
+    }
+
+    pub(crate) fn admits(&mut self, unit: &Unit, text: &str) -> bool {
+        let mut admits = self.filter(Axis::Pattern).admits(|term| term.is_found_in(text));
+        if let Some(key) = unit.key {
+            self.outline.add_key(key);
+            admits &= self.filter(Axis::Key).admits(|term| term.covers(key));
+        }
+        if let Some(slide) = unit.slide {
+            self.outline.slides = self.outline.slides.max(slide);
+            for axis in [Axis::Slide, Axis::Page] {
+                admits &= self.filter(axis).admits(|term| term.has_number(slide));
+            }
+        }
+        // In an archive, keys narrow its keyed files and columns its tables. A text that has none of the things
+        // that were asked for is not among them.
+        let has = [
+            (Axis::Key, unit.key.is_some()),
+            (Axis::Slide, unit.slide.is_some()),
+            (Axis::Page, unit.slide.is_some()),
+            (Axis::Sheet, self.in_table == Some(true)),
+            (Axis::Column, self.in_table.is_some()),
+            (Axis::Row, self.in_table.is_some()),
+        ];
+        let mut asked = has.into_iter().filter(|(axis, _)| self.narrows(*axis)).peekable();
+        admits && (asked.peek().is_none() || asked.any(|(_, has)| has))
+    }
+
+    pub(crate) fn admits_file(&mut self, path: &str) -> bool {
+        Outline::add(&mut self.outline.files, path);
+        // A file or a folder may be named without the folders around it.
+        let tails = || [path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
+        self.filter(Axis::File).admits(|term| tails().any(|tail| term.covers(tail)))
+    }
+
+    pub(crate) fn admits_sheet(&mut self, name: &str) -> bool {
+        Outline::add(&mut self.outline.sheets, name);
+        self.filter(Axis::Sheet).admits(|term| Outline::is_same_name(&term.text, name))
+    }
+
+    /// `is_named` tells whether a term of the selection means this column.
+    pub(crate) fn admits_column(&mut self, is_named: impl Fn(&str) -> bool) -> bool {
+        self.filter(Axis::Column).admits(|term: &Term| is_named(&term.text))
+    }
+
+    pub(crate) fn admits_row(&mut self, number: usize) -> bool {
+        self.filter(Axis::Row).admits(|term| term.has_number(number))
+    }
+
+    /// Adds what matched nothing, and the outline, to the report.
+    pub(crate) fn finish(self, report: &mut Report) {
+        report.unmatched.extend(self.filters.iter().flat_map(Filter::unmatched));
+        let has_table = self.filters[Axis::Column as usize].has_meaning;
+        let without_meaning = [
+            (self.asks_for_columns && !has_table, "This file is not a table, so it gets no destination columns."),
+            (
+                self.headings == Some(false) && !has_table,
+                "This file is not a table, so it has no header row to leave out. Its headings are translated.",
+            ),
+            (
+                self.only_empty == Some(true) && !self.has_destinations && !report.is_bilingual,
+                "This file holds no translations beside its text, so \"only what is empty\" leaves nothing out.",
+            ),
+            (
+                self.only_empty == Some(false) && !self.has_destinations && report.finished > 0,
+                "The finished translations of this file are not replaced. Clear those that should be.",
+            ),
+        ];
+        report
+            .unmatched
+            .extend(without_meaning.iter().filter(|(applies, _)| *applies).map(|(_, why)| (*why).to_owned()));
+        report.outline = self.outline;
+    }
+}
