@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use tolka_text::CodeKind;
 use tolka_text::message::Role;
+use tolka_text::{CodeKind, has_words};
 
 use super::look::Look;
 use crate::xml::Node;
@@ -17,6 +17,7 @@ pub(super) const ANCHOR: Role = Role::Alone(CodeKind::Anchor);
 pub(super) const BREAK: Role = Role::Alone(CodeKind::Break);
 pub(super) const WORD: Role = Role::Alone(CodeKind::Word);
 pub(super) const LINE_BREAK: &str = "line break";
+pub(super) const TAB: &str = "tab";
 
 /// Spans of the file that, copied one after another, write a code again.
 pub(super) type Markup = Vec<Range<usize>>;
@@ -32,6 +33,8 @@ pub(super) struct Run<'a> {
 
 pub(super) enum Item<'a> {
     Text(Cow<'a, str>, Run<'a>),
+    /// Text without words that stays out of the segment.
+    Aside(Cow<'a, str>, Run<'a>),
     Code(Code),
     Group(Group<'a>),
 }
@@ -116,7 +119,8 @@ impl<'a> Flow<'a> {
         self.outer.len()
     }
 
-    pub(super) fn into_items(self) -> Vec<Item<'a>> {
+    pub(super) fn into_items(mut self) -> Vec<Item<'a>> {
+        set_margins_aside(&mut self.current.items);
         self.current.items
     }
 }
@@ -145,4 +149,40 @@ impl Code {
 pub(super) fn field_role(result: &str) -> Role {
     let is_number = !result.is_empty() && result.bytes().all(|byte| byte.is_ascii_digit());
     if is_number { Role::Alone(CodeKind::Number) } else { WORD }
+}
+
+/// Keeps the numbers that tabs part from the words out of the segment, so that the entry `1.2 → Prices → 14`
+/// in a table of contents is the same segment as its heading.
+fn set_margins_aside(items: &mut [Item]) {
+    let (Some(first), Some(last)) = (items.iter().position(Item::has_words), items.iter().rposition(Item::has_words))
+    else {
+        return;
+    };
+    let is_tab = |item: &Item| matches!(item, Item::Code(code) if code.label == TAB);
+    let start = items[..first].iter().rposition(is_tab).unwrap_or(0);
+    let end = items[last..].iter().position(is_tab).map_or(items.len(), |tab| last + tab);
+    items[..start].iter_mut().for_each(Item::set_aside);
+    items[end..].iter_mut().for_each(Item::set_aside);
+    if let (true, Item::Group(group)) = (first == last, &mut items[first]) {
+        set_margins_aside(&mut group.items);
+    }
+}
+
+impl Item<'_> {
+    fn has_words(&self) -> bool {
+        match self {
+            Self::Text(text, _) => has_words(text),
+            Self::Group(group) => group.items.iter().any(Self::has_words),
+            Self::Aside(..) | Self::Code(_) => false,
+        }
+    }
+
+    fn set_aside(&mut self) {
+        match self {
+            Self::Text(text, run) => *self = Self::Aside(std::mem::take(text), run.clone()),
+            Self::Code(code) if code.kind().is_grammatical() => code.role = Role::InOrder(CodeKind::Anchor),
+            Self::Group(group) => group.items.iter_mut().for_each(Self::set_aside),
+            Self::Aside(..) | Self::Code(_) => {}
+        }
+    }
 }

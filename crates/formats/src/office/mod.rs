@@ -9,6 +9,7 @@ pub(crate) mod odf;
 pub(crate) mod ooxml;
 mod paragraph;
 mod pptx;
+mod stylesheet;
 mod visitor;
 
 use crate::Format;

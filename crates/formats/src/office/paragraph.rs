@@ -1,15 +1,19 @@
 //! Turns a flow into one text with as few codes as its formatting needs, and a translation back into runs.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use tolka_text::CodeKind;
 use tolka_text::message::{Part, Role};
 
-use super::flow::{BREAK, Flow, Item, LINE_BREAK, Markup, Run};
+use super::flow::{BREAK, Flow, Item, LINE_BREAK, Markup, Run, TAB};
 use super::look::Look;
 use crate::inline::Inline;
-use crate::splice::Splice;
+use crate::splice::{Splice, span_within};
 use crate::xml::Node;
+
+/// How much more a letter counts towards the main look if it has no formatting of its own.
+const PLAIN_WEIGHT: usize = 3;
 
 pub(super) struct Paragraph<'a> {
     pub(super) inline: Inline<Payload<'a>>,
@@ -20,6 +24,8 @@ pub(super) struct Paragraph<'a> {
 pub(super) enum Payload<'a> {
     Markup(Markup),
     Tab,
+    /// Text that stays as it is, and its run.
+    Aside(String, Node<'a>),
     /// With the run whose formatting holds inside.
     Open(Markup, Node<'a>),
     Close(Markup),
@@ -38,11 +44,13 @@ impl<'a> Paragraph<'a> {
 
     /// Puts a pair of codes around each stretch that does not look like `main`.
     fn push_formatted(&mut self, items: &[Item<'a>], main: &Run<'a>) {
-        let (mut open, mut pushed) = (Vec::<&Run>::new(), 0);
+        // The white space at the end of a run waits, so that a pair can close before it.
+        let (mut open, mut pushed, mut waiting) = (Vec::<&Run>::new(), 0, "");
         for (index, item) in items.iter().enumerate() {
             let Item::Text(text, run) = item else { continue };
             let mut around = [run, main].into_iter().chain(open.last().copied());
-            if text.trim().is_empty() && !around.any(|run| run.look.is_seen_on_blanks()) {
+            let words = if text == " " || !around.any(|run| run.look.is_seen_on_blanks()) { text.trim() } else { text };
+            if words.is_empty() {
                 continue;
             }
             while let Some(&last) = open.last()
@@ -50,34 +58,44 @@ impl<'a> Paragraph<'a> {
                 && !(open.len() == 1 && run.look != main.look && is_nested(run, last, &items[index..]))
             {
                 open.pop();
-                self.inline.push_mark(Role::Close, "", Payload::Close(Markup::new()));
+                self.close();
             }
-            let around = open.last().copied().unwrap_or(main);
+            let (around, span) = (open.last().copied().unwrap_or(main), span_within(text, words));
+            self.push_text(waiting);
             items[pushed..index].iter().for_each(|item| self.push(item, around));
+            self.push_text(&text[..span.start]);
             if run.look != around.look {
-                self.inline.push_mark(
-                    Role::Open,
-                    run.look.describe(&around.look),
-                    Payload::Open(Markup::new(), run.node),
-                );
+                let payload = Payload::Open(Markup::new(), run.node);
+                self.inline.push_mark(Role::Open, run.look.describe(&around.look), payload);
                 open.push(run);
             }
-            self.push(item, run);
-            pushed = index + 1;
+            self.push_text(words);
+            (pushed, waiting) = (index + 1, &text[span.end..]);
         }
-        open.iter().for_each(|_| self.inline.push_mark(Role::Close, "", Payload::Close(Markup::new())));
+        open.iter().for_each(|_| self.close());
+        self.push_text(waiting);
         items[pushed..].iter().for_each(|item| self.push(item, main));
+    }
+
+    fn close(&mut self) {
+        self.inline.push_mark(Role::Close, "", Payload::Close(Markup::new()));
+    }
+
+    fn push_text(&mut self, text: &str) {
+        for (index, column) in text.split('\t').enumerate() {
+            if index > 0 {
+                self.inline.push_mark(BREAK, TAB, Payload::Tab);
+            }
+            self.inline.push_text(column);
+        }
     }
 
     fn push(&mut self, item: &Item<'a>, around: &Run<'a>) {
         match item {
-            Item::Text(text, _) => {
-                for (index, column) in text.split('\t').enumerate() {
-                    if index > 0 {
-                        self.inline.push_mark(BREAK, "tab", Payload::Tab);
-                    }
-                    self.inline.push_text(column);
-                }
+            Item::Text(text, _) => self.push_text(text),
+            Item::Aside(text, run) => {
+                let payload = Payload::Aside(text.to_string(), run.node);
+                self.inline.push_mark(Role::InOrder(CodeKind::Anchor), "number", payload);
             }
             Item::Code(code) => self.inline.push_mark(code.role, code.label, Payload::Markup(code.markup.clone())),
             Item::Group(group) => {
@@ -97,8 +115,8 @@ impl<'a> Paragraph<'a> {
         mut write_run: impl FnMut(&str, Node<'a>, &mut String),
     ) -> String {
         let (mut out, mut text, mut open) = (String::new(), String::new(), Vec::new());
-        let mut flush = |text: &mut String, open: &[Node<'a>], out: &mut String| {
-            if let Some(run) = open.last().copied().or(self.main).filter(|_| !text.is_empty()) {
+        let mut flush = |text: &mut String, run: Option<Node<'a>>, out: &mut String| {
+            if let Some(run) = run.or(self.main).filter(|_| !text.is_empty()) {
                 write_run(text, run, out);
             }
             text.clear();
@@ -111,19 +129,21 @@ impl<'a> Paragraph<'a> {
                     continue;
                 }
             };
-            let (Payload::Markup(markup) | Payload::Open(markup, _) | Payload::Close(markup)) = payload else {
-                text.push('\t');
-                continue;
-            };
-            flush(&mut text, &open, &mut out);
-            markup.iter().for_each(|span| splice.copy(span.clone(), &mut out));
+            if !matches!(payload, Payload::Tab) {
+                flush(&mut text, open.last().copied(), &mut out);
+            }
             match payload {
+                Payload::Tab => text.push('\t'),
+                Payload::Aside(aside, run) => flush(&mut aside.clone(), Some(*run), &mut out),
                 Payload::Open(_, run) => open.push(*run),
                 Payload::Close(_) => drop(open.pop()),
-                Payload::Markup(_) | Payload::Tab => {}
+                Payload::Markup(_) => {}
+            }
+            if let Payload::Markup(markup) | Payload::Open(markup, _) | Payload::Close(markup) = payload {
+                markup.iter().for_each(|span| splice.copy(span.clone(), &mut out));
             }
         }
-        flush(&mut text, &open, &mut out);
+        flush(&mut text, open.last().copied(), &mut out);
         out
     }
 
@@ -164,21 +184,27 @@ fn texts<'i, 'a>(items: &'i [Item<'a>]) -> impl Iterator<Item = (&'i str, &'i Ru
     })
 }
 
-/// A run with the look that most letters have; of two such looks, the plainer.
+/// A run with the look that most letters have. Words that a translation adds get this look, so plain text is
+/// favoured, and a link is the last resort.
 fn main_run<'i, 'a>(items: &'i [Item<'a>]) -> Option<&'i Run<'a>> {
-    let mut letters: HashMap<&Look, usize> = HashMap::new();
+    let mut ranks: HashMap<&Look, (usize, &Run)> = HashMap::new();
     for (text, run) in texts(items) {
-        *letters.entry(&run.look).or_default() += text.chars().filter(|letter| letter.is_alphanumeric()).count();
+        let (weight, model) = ranks.entry(&run.look).or_insert((0, run));
+        let letters = text.chars().filter(|letter| letter.is_alphanumeric()).count();
+        *weight += letters * if run.look.is_plain() { PLAIN_WEIGHT } else { 1 };
+        if model.is_revised && !run.is_revised {
+            *model = run;
+        }
     }
-    let rank = |run: &Run<'a>| (letters[&*run.look], *run.look == Look::default(), !run.is_revised);
-    texts(items).map(|(_, run)| run).min_by_key(|run| std::cmp::Reverse(rank(run)))
+    let rank = |(weight, run): &(usize, &Run)| (!run.look.is_link(), *weight, Reverse(run.node.span().start));
+    ranks.into_values().max_by_key(rank).map(|(_, run)| run)
 }
 
 fn first_run<'i, 'a>(items: &'i [Item<'a>]) -> Option<&'i Run<'a>> {
     items.iter().find_map(|item| match item {
         Item::Text(_, run) => Some(run),
         Item::Group(group) => first_run(&group.items),
-        Item::Code(_) => None,
+        Item::Aside(..) | Item::Code(_) => None,
     })
 }
 

@@ -5,11 +5,11 @@ use tolka_text::message::Part;
 
 use super::locale::Locale;
 use super::paragraph::Paragraph;
-use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
-use crate::xml::{Node, escape_text};
+use crate::xml::{Node, escape_attribute, escape_text};
+use crate::{Report, Result};
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["bmp", "emf", "gif", "jpeg", "jpg", "png", "svg", "tif", "wmf"];
 
@@ -77,9 +77,7 @@ impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
     /// Translates an element that holds only text.
     pub(super) fn translate_content(&mut self, node: Node, what: &str) -> Result<()> {
         if let Some(text) = self.offer_text(&node.text(), what)? {
-            let mut xml = String::new();
-            escape_text(&text, &mut xml);
-            node.set_content(self.splice, xml);
+            set_text(node, &text, self.splice);
         }
         Ok(())
     }
@@ -94,13 +92,26 @@ impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
             && !is_file_name(&text)
             && let Some(text) = self.offer_text(&text, what)?
         {
-            self.splice.replace(span, crate::xml::escape_attribute(&text));
+            self.splice.replace(span, escape_attribute(&text));
         }
         Ok(())
     }
 }
 
-/// Whether a list's label has a word, rather than a letter that is a bullet or a numeral.
+/// Whether a label has a word, rather than a letter that is a bullet or a numeral.
 pub(super) fn has_whole_word(label: &str) -> bool {
     label.split(|letter: char| !letter.is_alphabetic()).any(|word| word.len() > 2)
+}
+
+pub(super) fn set_text(node: Node, text: &str, splice: &mut Splice) {
+    let mut xml = String::new();
+    escape_text(text, &mut xml);
+    node.set_content(splice, xml);
+}
+
+/// Counts a document's title, subject or description, which no page shows.
+pub(super) fn count_property(property: Node, report: &mut Report) {
+    if matches!(property.local(), "title" | "subject" | "description") && has_words(&property.text()) {
+        report.skip("document properties");
+    }
 }

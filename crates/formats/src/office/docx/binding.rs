@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::Result;
 use crate::office::ooxml::{Parts, find};
+use crate::office::visitor::set_text;
 use crate::package::Package;
 use crate::pass::Pass;
 use crate::splice::Splice;
-use crate::xml::{Document, Node, escape_text};
+use crate::xml::{Document, Node};
 
 const STORES: [&str; 3] = ["core-properties", "extended-properties", "customXml"];
 /// Controls whose stored value is not the text that they show.
@@ -58,9 +59,7 @@ impl Bindings {
         if ranks.is_empty()
             && let Some(translation) = self.0.get(&(path, node.text().into_owned()))
         {
-            let mut xml = String::new();
-            escape_text(translation, &mut xml);
-            node.set_content(splice, xml);
+            set_text(node, translation, splice);
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::xml::Node;
 /// Fields whose result is text of the document, rather than something that Word works out again.
 const TRANSLATED_RESULTS: [(&str, &str); 3] =
     [("HYPERLINK", "link"), ("TOC", "table of contents"), ("FORMTEXT", "form field")];
+/// Fields that repeat text from elsewhere in the document.
+const REFERENCES: [&str; 2] = ["REF", "STYLEREF"];
 const INVISIBLE: [&str; 5] = ["XE", "TC", "TA", "SET", "ADVANCE"];
 
 #[derive(Clone, Copy)]
@@ -102,7 +104,9 @@ pub(super) fn find_fields(pieces: &[Piece]) -> HashMap<usize, Field> {
 pub(super) enum FieldKind {
     /// With its label.
     Translated(&'static str),
+    Reference,
     Invisible,
+    CheckBox,
     Computed,
 }
 
@@ -113,16 +117,22 @@ impl FieldKind {
         match TRANSLATED_RESULTS.iter().find(|(name, _)| is_named(name)) {
             Some((_, label)) => Self::Translated(label),
             None if INVISIBLE.into_iter().any(is_named) => Self::Invisible,
+            None if REFERENCES.into_iter().any(is_named) => Self::Reference,
+            None if is_named("FORMCHECKBOX") => Self::CheckBox,
             None => Self::Computed,
         }
     }
 }
 
-/// The text of those pieces that are elements with this name.
-pub(super) fn text_of(pieces: &[Piece], name: &str) -> String {
-    let texts = pieces.iter().filter_map(|piece| match piece {
-        Piece::InRun(_, child) if child.local() == name => Some(child.text()),
+/// Those children of runs that have this name.
+pub(super) fn named<'a>(pieces: &[Piece<'a>], name: &str) -> Vec<Node<'a>> {
+    let children = pieces.iter().filter_map(|piece| match piece {
+        Piece::InRun(_, child) if child.local() == name => Some(*child),
         _ => None,
     });
-    texts.collect()
+    children.collect()
+}
+
+pub(super) fn text_of(nodes: &[Node]) -> String {
+    nodes.iter().map(|node| node.text()).collect()
 }

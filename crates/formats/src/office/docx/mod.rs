@@ -11,6 +11,7 @@ use std::collections::HashSet;
 
 use super::locale::declare_proofing_language;
 use super::ooxml::{Drawing, Parts, find};
+use super::stylesheet::Stylesheet;
 use super::{Place, Visitor};
 use crate::package::Package;
 use crate::pass::Pass;
@@ -41,15 +42,23 @@ const DRAWING_PARTS: [PartKind; 5] = [
 
 pub(super) fn walk(package: &mut Package, pass: &mut Pass) -> Result<()> {
     let parts = Parts::open(package, pass)?;
-    let (mut bindings, mut language) = (Bindings::default(), None);
+    let relationships = parts.relationships(&parts.main, package, pass)?;
+    let (mut bindings, mut stylesheet, mut language) = (Bindings::default(), Stylesheet::default(), None);
+    let styles = relationships.iter().find(|found| found.kind == "styles").map_or("", |found| &found.target);
+    package.edit_xml(styles, pass, |root, _, _| {
+        let default = find(root, &["docDefaults", "rPrDefault", "rPr", "lang"]);
+        language = default.and_then(|default| default.attribute("val")).map(Into::into);
+        stylesheet = runs::stylesheet(root);
+        Ok(())
+    })?;
     package.edit_xml(&parts.main, pass, |root, splice, pass| {
         if root.local() != "document" {
             return Err(Error::invalid("it is not a Word document. Give the file's name its right ending."));
         }
-        story::walk(root, &mut Visitor::new(Place::new("", "body"), splice, pass))?;
+        story::walk(root, &stylesheet, &mut Visitor::new(Place::new("", "body"), splice, pass))?;
         bindings.collect(root, splice, pass)
     })?;
-    let relationships = parts.relationships(&parts.main, package, pass)?;
+
     let mut walked = HashSet::from([parts.main.as_str()]);
     for kind @ (relationship, content_type, name, counted_under) in WORD_PARTS.into_iter().chain(DRAWING_PARTS) {
         let related = relationships.iter().filter(|found| found.kind == relationship).map(|found| &*found.target);
@@ -61,9 +70,7 @@ pub(super) fn walk(package: &mut Package, pass: &mut Pass) -> Result<()> {
                 if DRAWING_PARTS.contains(&kind) {
                     return Drawing::default().walk(root, &mut visitor);
                 }
-                let default = find(root, &["docDefaults", "rPrDefault", "rPr", "lang"]);
-                language = language.take().or_else(|| Some(default?.attribute("val")?.into_owned()));
-                story::walk(root, &mut visitor)?;
+                story::walk(root, &stylesheet, &mut visitor)?;
                 bindings.collect(root, splice, pass)
             })?;
         }

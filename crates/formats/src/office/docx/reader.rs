@@ -5,12 +5,15 @@ use std::ops::Range;
 use tolka_text::message::Role;
 use tolka_text::{CodeKind, has_words, is_unspaced};
 
-use super::field::{Field, FieldKind, Piece, find_fields, is_settings, markup, text_of};
+use super::field::{Field, FieldKind, Piece, find_fields, is_settings, markup, named, text_of};
 use super::runs;
 use crate::Report;
-use crate::office::flow::{ANCHOR, BREAK, Flow, LINE_BREAK, Markup, Run, WORD, field_role};
+use crate::office::flow::{ANCHOR, BREAK, Flow, LINE_BREAK, Markup, Run, TAB, WORD, field_role};
+use crate::office::look::Look;
 use crate::office::ooxml::find;
 use crate::office::paragraph::Paragraph;
+use crate::office::stylesheet::{Inherited, Stylesheet};
+use crate::office::visitor::has_whole_word;
 use crate::xml::Node;
 
 /// Half of a field that goes on in another paragraph or element.
@@ -18,16 +21,29 @@ const FIELD_MARK: Role = Role::InOrder(CodeKind::Anchor);
 /// A link field deeper than this is one code, which bounds the nesting of codes.
 const DEEPEST_FIELD: usize = 8;
 
-/// The paragraph, and the span of its runs.
-pub(super) fn read<'a>(node: Node<'a>, report: &mut Report) -> (Paragraph<'a>, Range<usize>) {
+pub(super) struct Reading<'a> {
+    pub(super) paragraph: Paragraph<'a>,
+    /// The runs, without the paragraph's settings.
+    pub(super) span: Range<usize>,
+    /// For each cross-reference, the `t` elements of the text that it shows.
+    pub(super) references: Vec<Vec<Node<'a>>>,
+}
+
+pub(super) fn read<'a>(node: Node<'a>, stylesheet: &Stylesheet, report: &mut Report) -> Reading<'a> {
     let settings = node.elements().next().filter(|first| first.local() == "pPr");
     let mut pieces = Vec::new();
     flatten(node.elements().skip(settings.iter().count()), &mut pieces);
     let has_east_asian_text = !node.raw().is_ascii() && node.raw().chars().any(is_unspaced);
-    let mut reader = Reader { flow: Flow::default(), report, has_east_asian_text, last_run: None };
+    let style = find(node, &["pPr", "pStyle"]).and_then(|style| style.attribute("val"));
+    let (mut inherited, table_style) = (stylesheet.resolve([style.unwrap_or_default()]), Look::unknown());
+    if node.parent().is_some_and(|parent| parent.local() == "tc") {
+        inherited.0.insert(inherited.0.len() - 1, &table_style);
+    }
+    let (flow, references) = (Flow::default(), Vec::new());
+    let mut reader = Reader { flow, references, inherited, report, has_east_asian_text, last_run: None };
     reader.read(&without_last_edit(pieces));
     let start = settings.map_or(node.content().start, |settings| settings.span().end);
-    (Paragraph::new(reader.flow), start..node.content().end)
+    Reading { paragraph: Paragraph::new(reader.flow), span: start..node.content().end, references: reader.references }
 }
 
 /// A control that shows a date or a tick, unless it is still asking for one.
@@ -108,6 +124,8 @@ fn simple_field_kind(field: Node) -> FieldKind {
 
 struct Reader<'a, 'r> {
     flow: Flow<'a>,
+    references: Vec<Vec<Node<'a>>>,
+    inherited: Inherited<'r>,
     report: &'r mut Report,
     has_east_asian_text: bool,
     last_run: Option<Run<'a>>,
@@ -122,7 +140,7 @@ impl<'a> Reader<'a, '_> {
             match fields.get(&index).copied().unwrap_or_default() {
                 Field { separator, end: Some(end) } => {
                     let head = &pieces[index..=separator.unwrap_or(end)];
-                    match (FieldKind::of(&text_of(head, "instrText")), separator) {
+                    match (FieldKind::of(&text_of(&named(head, "instrText"))), separator) {
                         (FieldKind::Translated(label), Some(separator)) if self.flow.depth() < DEEPEST_FIELD => {
                             self.flow.open(label, markup(head));
                             group_ends.push(end);
@@ -130,7 +148,7 @@ impl<'a> Reader<'a, '_> {
                         }
                         (kind, _) => {
                             let whole = &pieces[index..=end];
-                            self.push_field(&kind, &text_of(whole, "t"), markup(whole));
+                            self.push_field(&kind, named(whole, "t"), markup(whole));
                             last = end;
                         }
                     }
@@ -148,15 +166,19 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn push_field(&mut self, kind: &FieldKind, result: &str, markup: Markup) {
-        if matches!(kind, FieldKind::Invisible) {
-            self.report.skip("index and contents entries");
-            return self.flow.push_marker("hidden field", markup);
+    fn push_field(&mut self, kind: &FieldKind, result: Vec<Node<'a>>, markup: Markup) {
+        let shown = text_of(&result);
+        match kind {
+            FieldKind::Invisible => {
+                self.report.skip("index and contents entries");
+                return self.flow.push_marker("hidden field", markup);
+            }
+            FieldKind::CheckBox => return self.flow.push_code(ANCHOR, "check box", markup),
+            FieldKind::Reference if has_whole_word(&shown) => self.references.push(result),
+            _ if has_words(&shown) => self.report.skip("field results"),
+            _ => {}
         }
-        if has_words(result) {
-            self.report.skip("field results");
-        }
-        self.flow.push_code(field_role(result), "field", markup);
+        self.flow.push_code(field_role(&shown), "field", markup);
     }
 
     fn push(&mut self, piece: Piece<'a>) {
@@ -182,7 +204,9 @@ impl<'a> Reader<'a, '_> {
         let (role, label) = match child.local() {
             name @ ("t" | "noBreakHyphen") => {
                 let run = self.last_run.take_if(|last| last.node == node);
-                let run = self.last_run.insert(run.unwrap_or_else(|| runs::read(node, self.has_east_asian_text)));
+                let run = self
+                    .last_run
+                    .insert(run.unwrap_or_else(|| runs::read(node, &self.inherited, self.has_east_asian_text)));
                 if !run.look.is_symbolic() {
                     let text = if name == "t" { child.text() } else { "\u{2011}".into() };
                     return self
@@ -192,7 +216,7 @@ impl<'a> Reader<'a, '_> {
                 (ANCHOR, "symbol")
             }
             "commentReference" => return self.flow.push_marker("comment", markup()),
-            "tab" | "ptab" => (BREAK, "tab"),
+            "tab" | "ptab" => (BREAK, TAB),
             "br" if child.attribute("type").is_some_and(|kind| kind != "textWrapping") => (BREAK, "page break"),
             "br" | "cr" => (BREAK, LINE_BREAK),
             "footnoteReference" | "endnoteReference" | "footnoteRef" | "endnoteRef" => (ANCHOR, "note mark"),
@@ -208,7 +232,10 @@ impl<'a> Reader<'a, '_> {
     fn push_whole(&mut self, node: Node<'a>) {
         let markup = vec![node.span()];
         match node.local() {
-            "fldSimple" => self.push_field(&simple_field_kind(node), node.text().trim(), markup),
+            "fldSimple" => {
+                let result = node.descendants().filter(|descendant| descendant.local() == "t").collect();
+                self.push_field(&simple_field_kind(node), result, markup);
+            }
             "oMath" | "oMathPara" => self.flow.push_code(WORD, "formula", markup),
             "sdt" => self.flow.push_code(WORD, "content control", markup),
             "del" | "moveFrom" => {

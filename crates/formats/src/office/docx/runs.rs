@@ -8,7 +8,8 @@ use super::markers::{TWINS, language_attributes, renamed};
 use crate::office::flow::Run;
 use crate::office::locale::{Locale, ScriptClass};
 use crate::office::look::Look;
-use crate::office::ooxml::{find, number};
+use crate::office::ooxml::{find, is_true, number};
+use crate::office::stylesheet::{Inherited, Stylesheet};
 use crate::xml::{Node, escape_text};
 
 /// The children of `rPr` in the schema's order. Extensions follow these, and `rPrChange` comes last.
@@ -20,7 +21,29 @@ const MARKS: [&str; 5] = ["noProof", "lang", "rtl", "cs", "rPrChange"];
 /// In twentieths of a point. Documents converted from PDF space each word a little differently.
 const UNSEEN_SPACING: f64 = 15.0;
 
-pub(super) fn read(node: Node, has_east_asian_text: bool) -> Run {
+pub(super) fn read<'a>(node: Node<'a>, inherited: &Inherited, has_east_asian_text: bool) -> Run<'a> {
+    let look = Rc::new(look(node, has_east_asian_text).without(inherited));
+    Run { node, look, is_revised: find(node, &["rPr", "rPrChange"]).is_some() }
+}
+
+/// The paragraph styles of a `styles` part. The default one also goes by the empty name.
+pub(super) fn stylesheet(root: Node) -> Stylesheet {
+    let mut stylesheet = Stylesheet::default();
+    let defaults = find(root, &["docDefaults", "rPrDefault"]);
+    stylesheet.defaults = defaults.map(|defaults| look(defaults, true).into_owned()).unwrap_or_default();
+    for style in root.elements().filter(|style| style.attribute("type").is_some_and(|kind| kind == "paragraph")) {
+        let name = style.attribute("styleId").unwrap_or_default().into_owned();
+        let parent = style.child("basedOn").and_then(|parent| parent.attribute("val"));
+        if is_true(style, "default") {
+            stylesheet.add(String::new(), Some(name.clone()), Look::default());
+        }
+        stylesheet.add(name, parent.map(Into::into), look(style, true));
+    }
+    stylesheet
+}
+
+/// `node` is a run or a style.
+fn look(node: Node, has_east_asian_text: bool) -> Look {
     let mut look = Look::default();
     for (name, property) in formatting(node) {
         let value = match name {
@@ -33,6 +56,10 @@ pub(super) fn read(node: Node, has_east_asian_text: bool) -> Run {
                 east_asian.into_iter().for_each(|font| look.set("eastAsia", font));
                 font(&["asciiTheme", "ascii", "hAnsi"])
             }
+            "color" => property.attribute("val"),
+            "shd" if property.attribute("val").is_some_and(|pattern| pattern == "clear") => {
+                property.attribute("fill").map(|fill| if fill == "auto" { "none".into() } else { fill })
+            }
             _ if property.content().is_empty() && property.attributes().nth(1).is_none() => {
                 Some(property.attribute("val").unwrap_or_default())
             }
@@ -40,7 +67,7 @@ pub(super) fn read(node: Node, has_east_asian_text: bool) -> Run {
         };
         value.into_iter().for_each(|value| look.set(name, value));
     }
-    Run { node, look: Rc::new(look), is_revised: find(node, &["rPr", "rPrChange"]).is_some() }
+    look
 }
 
 /// The properties that format a run. In a complex script `bCs` does the work of `b`, and comes under that name.

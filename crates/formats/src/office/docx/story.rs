@@ -3,19 +3,22 @@
 use tolka_text::message::{Part, Role};
 use tolka_text::{CodeKind, has_words};
 
+use super::field::text_of;
+use super::reader::Reading;
 use super::runs::RunWriter;
 use super::{markers, reader};
 use crate::Result;
 use crate::inline::Inline;
 use crate::office::Visitor;
 use crate::office::ooxml::Drawing;
+use crate::office::stylesheet::Stylesheet;
 use crate::office::visitor::has_whole_word;
 use crate::unit::Unit;
-use crate::xml::{Node, escape_attribute};
+use crate::xml::{Node, escape_attribute, escape_text};
 
-pub(super) fn walk(node: Node, visitor: &mut Visitor) -> Result<()> {
+pub(super) fn walk(node: Node, stylesheet: &Stylesheet, visitor: &mut Visitor) -> Result<()> {
     match node.local() {
-        "p" => return paragraph(node, visitor),
+        "p" => return paragraph(node, stylesheet, visitor),
         // What was there before a tracked change is a record, and stays as it was.
         "del" | "moveFrom" | "rPrChange" | "pPrChange" | "tblPrChange" | "sectPrChange" => return Ok(()),
         "sdt" if reader::is_computed_control(node) => return Ok(()),
@@ -30,14 +33,15 @@ pub(super) fn walk(node: Node, visitor: &mut Visitor) -> Result<()> {
         _ if visitor.pass.is_merging() => markers::update(node, visitor),
         _ => {}
     }
-    node.elements().try_for_each(|child| walk(child, visitor))
+    node.elements().try_for_each(|child| walk(child, stylesheet, visitor))
 }
 
-fn paragraph(node: Node, visitor: &mut Visitor) -> Result<()> {
-    let (paragraph, span) = reader::read(node, &mut visitor.pass.report);
+fn paragraph(node: Node, stylesheet: &Stylesheet, visitor: &mut Visitor) -> Result<()> {
+    let Reading { paragraph, span, references } = reader::read(node, stylesheet, &mut visitor.pass.report);
     let parts = visitor.offer(&paragraph)?;
     // A text box is edited first, so that its code takes the translation along.
-    node.elements().try_for_each(|child| walk(child, visitor))?;
+    node.elements().try_for_each(|child| walk(child, stylesheet, visitor))?;
+    references.iter().try_for_each(|result| reference(result, visitor))?;
     if parts.is_some() || (visitor.pass.is_merging() && !has_words(paragraph.inline.text())) {
         markers::PARAGRAPH.set(node, visitor);
     }
@@ -45,6 +49,17 @@ fn paragraph(node: Node, visitor: &mut Visitor) -> Result<()> {
         let mut writer = RunWriter::new(&visitor.locale);
         let xml = paragraph.write(&parts, visitor.splice, |text, model, out| writer.write(text, model, out));
         visitor.splice.replace(span, xml);
+    }
+    Ok(())
+}
+
+/// Word shows a cross-reference's old text until the fields are updated, so that is translated by itself.
+fn reference(result: &[Node], visitor: &mut Visitor) -> Result<()> {
+    let Some(mut text) = visitor.offer_text(&text_of(result), "cross-reference")? else { return Ok(()) };
+    for node in result {
+        let mut xml = format!("<{} xml:space=\"preserve\">", node.name());
+        escape_text(&std::mem::take(&mut text), &mut xml);
+        visitor.splice.replace(node.span(), format!("{xml}</{}>", node.name()));
     }
     Ok(())
 }

@@ -1,121 +1,121 @@
-//! What the styles of an OpenDocument file say about how its text looks, and about the room that it has.
+//! What the styles of an OpenDocument file say about how its text looks.
 
 use std::collections::HashMap;
 
+use super::text::is_paragraph;
 use crate::office::look::{Look, STYLE};
+use crate::office::stylesheet::{Inherited, Stylesheet};
 use crate::xml::Node;
 
-/// Revision ids, languages, and the settings that repeat another for a class of script.
-const UNSEEN_ENDINGS: [&str; 6] = ["rsid", "language", "country", "script", "-asian", "-complex"];
+/// Revision ids, languages, and settings that go with a script or a font rather than with formatting.
+const UNSEEN_ENDINGS: [&str; 9] =
+    ["rsid", "language", "country", "script", "-asian", "-complex", "-kerning", "-pitch", "-generic"];
 const POINTS_PER_UNIT: [(&str, f64); 6] =
     [("pt", 1.0), ("cm", 72.0 / 2.54), ("mm", 7.2 / 2.54), ("in", 72.0), ("pc", 12.0), ("px", 0.75)];
-/// Styles can name each other as parents in a ring.
-const DEEPEST_INHERITANCE: usize = 16;
+/// The settings of a shape that make the program fit its text by itself.
+pub(super) const FITTING: [&str; 2] = ["shrink-to-fit", "fit-to-size"];
 
-/// The automatic character styles of one part. Two of them with different names often look the same.
-pub(crate) struct Styles<'a>(HashMap<String, Look<'a>>);
+/// The styles that one part can use.
+pub(crate) struct Styles<'a> {
+    /// Its automatic character styles. Two of them with different names often look the same.
+    spans: HashMap<String, Look<'a>>,
+    stylesheet: Option<Stylesheet>,
+}
 
 impl<'a> Styles<'a> {
     pub(crate) fn read(root: Node<'a>) -> Self {
-        let styles = root.child("automatic-styles").into_iter().flat_map(Node::elements);
-        let character_styles = styles.filter(|style| style.attribute("family").is_some_and(|family| family == "text"));
-        Self(character_styles.filter_map(|style| Some((style.attribute("name")?.into_owned(), look(style)))).collect())
+        let spans = styles_in(root, "automatic-styles").filter(is_for_spans).filter_map(|style| {
+            let mut look = look(style);
+            style.attribute("parent-style-name").into_iter().for_each(|parent| look.set(STYLE, parent));
+            Some((style.attribute("name")?.into_owned(), look))
+        });
+        Self { spans: spans.collect(), stylesheet: None }
+    }
+
+    /// With the styles of paragraphs and shapes too, on top of the file's `common` ones.
+    pub(super) fn read_all(root: Node<'a>, common: &Stylesheet) -> Self {
+        let mut stylesheet = common.clone();
+        add_styles(root, "automatic-styles", &mut stylesheet);
+        Self { stylesheet: Some(stylesheet), ..Self::read(root) }
     }
 
     /// Lays the formatting of a `span` over that around it.
     pub(super) fn apply(&self, span: Node<'a>, look: &mut Look<'a>) {
         let Some(name) = span.attribute("style-name").or_else(|| span.attribute("class-names")) else { return };
-        match self.0.get(&*name) {
+        match self.spans.get(&*name) {
             Some(automatic) => look.apply(automatic),
             None => look.set(STYLE, name),
         }
+    }
+
+    /// What a paragraph or a shape has from its own style and from those of the shapes around it.
+    pub(super) fn inherited(&self, node: Node) -> Option<Inherited<'_>> {
+        let stylesheet = self.stylesheet.as_ref()?;
+        let around = node.ancestors().take_while(|ancestor| !is_paragraph(*ancestor));
+        Some(stylesheet.resolve([node].into_iter().chain(around).filter_map(|node| node.attribute("style-name"))))
+    }
+
+    /// The size in points of the text in `run`, which is `paragraph` or a span in it.
+    pub(super) fn text_size(&self, paragraph: Node, run: Node<'a>) -> Option<f64> {
+        let mut look = Look::default();
+        self.apply(run, &mut look);
+        look.get("font-size").and_then(points).or_else(|| points(self.inherited(paragraph)?.get("font-size")?))
+    }
+}
+
+/// The common styles of `styles.xml`.
+pub(super) fn common_styles(root: Node) -> Stylesheet {
+    let mut stylesheet = Stylesheet::default();
+    // The defaults for paragraphs come after those for shapes, and win.
+    default_styles(root).for_each(|style| stylesheet.defaults.apply(&look(style).into_owned()));
+    add_styles(root, "styles", &mut stylesheet);
+    stylesheet
+}
+
+pub(super) fn default_language(root: Node) -> Option<String> {
+    default_styles(root).filter_map(|style| style.child("text-properties")).find_map(|properties| {
+        let country = properties.attribute("country").filter(|country| country != "none");
+        let language = properties.attribute("language")?;
+        Some(country.map_or_else(|| language.to_string(), |country| format!("{language}-{country}")))
+    })
+}
+
+fn styles_in<'a>(root: Node<'a>, section: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    root.child(section).into_iter().flat_map(Node::elements)
+}
+
+fn default_styles(root: Node) -> impl Iterator<Item = Node> {
+    styles_in(root, "styles").filter(|style| style.local() == "default-style")
+}
+
+fn is_for_spans(style: &Node) -> bool {
+    style.attribute("family").is_some_and(|family| family == "text")
+}
+
+fn add_styles(root: Node, section: &str, stylesheet: &mut Stylesheet) {
+    for style in styles_in(root, section).filter(|style| style.local() == "style" && !is_for_spans(style)) {
+        let Some(name) = style.attribute("name") else { continue };
+        let mut look = look(style);
+        for setting in FITTING {
+            let value = style.child("graphic-properties").and_then(|properties| properties.attribute(setting));
+            value.into_iter().for_each(|value| look.set(setting, value));
+        }
+        stylesheet.add(name.into_owned(), style.attribute("parent-style-name").map(Into::into), look);
     }
 }
 
 fn look(style: Node) -> Look {
     let mut look = Look::default();
-    style.attribute("parent-style-name").into_iter().for_each(|parent| look.set(STYLE, parent));
     let Some(properties) = style.child("text-properties") else { return look };
     for (name, span) in properties.attributes() {
         if !UNSEEN_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
-            let start = properties.span().start;
-            let value = &properties.raw()[span.start - start..span.end - start];
-            look.set(name.rsplit(':').next().unwrap_or(name), value.into());
+            look.set(name.rsplit(':').next().unwrap_or(name), properties.slice(span).into());
         }
     }
     look
 }
 
-/// What the styles of `styles.xml` mean for the other parts.
-#[derive(Default, Clone)]
-pub(super) struct Shared {
-    pub(super) language: Option<String>,
-    sizing: HashMap<String, Sizing>,
-}
-
-#[derive(Clone)]
-struct Sizing {
-    parent: Option<String>,
-    points: Option<f64>,
-    shrinks: Option<bool>,
-}
-
-impl Shared {
-    pub(super) fn read(root: Node) -> Self {
-        let styles = root.child("styles").into_iter().flat_map(Node::elements);
-        let defaults = styles.filter(|style| style.local() == "default-style");
-        let language = defaults.filter_map(|style| style.child("text-properties")).find_map(|properties| {
-            let country = properties.attribute("country").filter(|country| country != "none");
-            let language = properties.attribute("language")?;
-            Some(country.map_or_else(|| language.to_string(), |country| format!("{language}-{country}")))
-        });
-        let mut shared = Self { language, sizing: HashMap::new() };
-        shared.add(root.child("styles"));
-        shared
-    }
-
-    /// These styles, and the automatic ones of a part.
-    pub(super) fn with(&self, root: Node) -> Self {
-        let mut all = self.clone();
-        all.add(root.child("automatic-styles"));
-        all
-    }
-
-    fn add(&mut self, styles: Option<Node>) {
-        for style in styles.into_iter().flat_map(Node::elements) {
-            let Some(name) = style.attribute("name").filter(|_| style.local() == "style") else { continue };
-            let fitting = style.child("graphic-properties").and_then(|properties| {
-                let settings =
-                    ["shrink-to-fit", "fit-to-size"].into_iter().filter_map(|name| properties.attribute(name));
-                settings.map(|setting| setting != "false").reduce(|one, other| one || other)
-            });
-            let sizing = Sizing {
-                parent: style.attribute("parent-style-name").map(Into::into),
-                points: style.child("text-properties").and_then(|properties| points(properties, "font-size")),
-                shrinks: fitting,
-            };
-            self.sizing.insert(name.into_owned(), sizing);
-        }
-    }
-
-    fn lineage(&self, node: Node) -> impl Iterator<Item = &Sizing> {
-        let own = node.attribute("style-name").and_then(|name| self.sizing.get(&*name));
-        std::iter::successors(own, |style| self.sizing.get(style.parent.as_ref()?)).take(DEEPEST_INHERITANCE)
-    }
-
-    /// The size of the text in a span, a paragraph or a shape.
-    pub(super) fn text_size(&self, node: Node) -> Option<f64> {
-        [node].into_iter().chain(node.ancestors()).flat_map(|node| self.lineage(node)).find_map(|style| style.points)
-    }
-
-    /// Whether the program fits the text to the shape by itself.
-    pub(super) fn shrinks(&self, shape: Node) -> bool {
-        self.lineage(shape).find_map(|style| style.shrinks).unwrap_or_default()
-    }
-}
-
-/// A length, in points.
-pub(super) fn points(node: Node, attribute: &str) -> Option<f64> {
-    let length = node.attribute(attribute)?;
+/// A length such as `2.5cm`, in points.
+pub(super) fn points(length: &str) -> Option<f64> {
     POINTS_PER_UNIT.iter().find_map(|(unit, points)| Some(length.strip_suffix(unit)?.parse::<f64>().ok()? * points))
 }

@@ -6,8 +6,10 @@ use tolka_text::has_words;
 use tolka_text::message::{Part, Role};
 
 use super::Styles;
-use crate::office::flow::{ANCHOR, BREAK, Flow, LINE_BREAK, Markup, Run, WORD, field_role};
+use crate::office::flow::{ANCHOR, BREAK, Flow, LINE_BREAK, Markup, Run, TAB, WORD, field_role};
 use crate::office::paragraph::Paragraph;
+use crate::office::stylesheet::Inherited;
+use crate::office::visitor::has_whole_word;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
@@ -24,7 +26,8 @@ pub(crate) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub(crate) fn read(node: Node<'a>, styles: &Styles<'a>, report: &mut Report) -> Self {
-        let mut reader = Reader { flow: Flow::default(), styles, report, prefix: node.prefix(), is_after_space: true };
+        let (flow, inherited) = (Flow::default(), node.elements().next().and_then(|_| styles.inherited(node)));
+        let mut reader = Reader { flow, styles, inherited, report, prefix: node.prefix(), is_after_space: true };
         reader.read(node, &Run { node, look: Rc::default(), is_revised: false });
         Self { node, paragraph: Paragraph::new(reader.flow) }
     }
@@ -67,6 +70,23 @@ fn spans_around(parent: Node) -> Vec<Node> {
     within_paragraph.filter(|node| node.local() == "span").collect()
 }
 
+/// A field that shows words of the document's own. It is one code, and those words are a segment by themselves.
+pub(super) fn shows_prose(field: Node) -> bool {
+    let is_prose = match field.local() {
+        "title" | "subject" | "description" | "user-defined" | "chapter" | "placeholder" | "text-input" => true,
+        "bookmark-ref" | "reference-ref" | "sequence-ref" => true,
+        "variable-set" => {
+            field.attribute("value-type").is_some_and(|kind| kind == "string") && field.attributes().count() == 2
+        }
+        _ => false,
+    };
+    let is_in_text = |parent: Node| is_paragraph(parent) || matches!(parent.local(), "span" | "a");
+    is_prose
+        && field.parent().is_some_and(is_in_text)
+        && field.elements().next().is_none()
+        && has_whole_word(&field.text())
+}
+
 pub(super) fn is_paragraph(node: Node) -> bool {
     matches!(node.local(), "p" | "h")
 }
@@ -74,6 +94,7 @@ pub(super) fn is_paragraph(node: Node) -> bool {
 struct Reader<'a, 'r> {
     flow: Flow<'a>,
     styles: &'r Styles<'a>,
+    inherited: Option<Inherited<'r>>,
     report: &'r mut Report,
     /// Tells a text link from a link around a frame, and a field from a shape.
     prefix: &'a str,
@@ -113,6 +134,9 @@ impl<'a> Reader<'a, '_> {
             "span" => {
                 let mut look = (*run.look).clone();
                 self.styles.apply(node, &mut look);
+                if let Some(inherited) = &self.inherited {
+                    look = look.without(inherited);
+                }
                 return self.read(node, &Run { node, look: Rc::new(look), is_revised: false });
             }
             name @ ("a" | "meta") => {
@@ -130,7 +154,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 _ => (BREAK, "spaces"),
             },
-            "tab" => (BREAK, "tab"),
+            "tab" => (BREAK, TAB),
             "line-break" => (BREAK, LINE_BREAK),
             "note" => (ANCHOR, "note mark"),
             "number" => (ANCHOR, "number"),
@@ -149,7 +173,7 @@ impl<'a> Reader<'a, '_> {
 
     fn field_role(&mut self, field: Node) -> Role {
         let result = field.text();
-        if has_words(&result) {
+        if has_words(&result) && !shows_prose(field) {
             self.report.skip("field results");
         }
         field_role(&result)

@@ -1,11 +1,13 @@
 //! Walks the XML of an OpenDocument part: paragraphs wherever they are, alternative text, slides and styles.
 
-use super::styles::{Shared, points};
-use super::text::is_paragraph;
+use std::collections::HashMap;
+
+use super::styles::{FITTING, points};
+use super::text::{is_paragraph, shows_prose};
 use super::{Object, Styles, Text, markers};
 use crate::Result;
 use crate::office::fit::{DEFAULT_POINTS, Growth, Room, overflow_warning};
-use crate::office::visitor::has_whole_word;
+use crate::office::visitor::{has_whole_word, set_text};
 use crate::office::{Place, Visitor};
 use crate::xml::Node;
 
@@ -16,9 +18,10 @@ const PADDING: (f64, f64) = (14.2, 7.1);
 
 pub(crate) struct Walker<'a, 's> {
     styles: &'s Styles<'a>,
-    sizes: Shared,
     /// The embedded objects met so far, for `walk_objects`.
     pub(crate) objects: Vec<Object>,
+    /// The translations of what fields show, by source text.
+    pub(super) shown_by_fields: HashMap<String, String>,
     slides: usize,
     /// The paragraphs of the shape being walked, on a slide.
     growths: Vec<Growth>,
@@ -26,11 +29,7 @@ pub(crate) struct Walker<'a, 's> {
 
 impl<'a, 's> Walker<'a, 's> {
     pub(crate) fn new(styles: &'s Styles<'a>) -> Self {
-        Self { styles, sizes: Shared::default(), objects: Vec::new(), slides: 0, growths: Vec::new() }
-    }
-
-    pub(super) fn fitting_slides(self, sizes: Shared) -> Self {
-        Self { sizes, ..self }
+        Self { styles, shown_by_fields: HashMap::new(), objects: Vec::new(), slides: 0, growths: Vec::new() }
     }
 
     /// Translates all within `node`, and gives the styles there the target's language and direction.
@@ -38,7 +37,8 @@ impl<'a, 's> Walker<'a, 's> {
         let parent = node.parent().unwrap_or(node);
         match node.local() {
             _ if is_paragraph(node) => return self.paragraph(node, visitor),
-            "page" if parent.local() == "presentation" => {
+            // A presentation that is embedded in another file has no slide numbers of its own.
+            "page" if parent.local() == "presentation" && visitor.place.name.is_empty() => {
                 self.slides += 1;
                 return self.walk_in(Place::slide(self.slides), node, visitor);
             }
@@ -57,8 +57,13 @@ impl<'a, 's> Walker<'a, 's> {
             "frame" | "custom-shape" | "rect" | "ellipse" if visitor.place.part == "slides" => {
                 return self.shape(node, visitor);
             }
-            // A field of the same name shows the document's title.
-            "title" | "desc" if node.elements().next().is_none() && parent.attribute_span("width").is_some() => {
+            _ if shows_prose(node) => {
+                if let Some(translation) = visitor.offer_text(&node.text(), "field")? {
+                    set_text(node, &translation, visitor.splice);
+                    self.shown_by_fields.entry(node.text().into_owned()).or_insert(translation);
+                }
+            }
+            "title" | "desc" if node.elements().next().is_none() && parent.prefix() != node.prefix() => {
                 visitor.translate_content(node, "alt text")?;
             }
             "header-decl" | "footer-decl" => visitor.translate_content(node, "slide footer")?,
@@ -97,7 +102,7 @@ impl<'a, 's> Walker<'a, 's> {
         if visitor.pass.is_merging() && visitor.place.part == "slides" {
             let before = text.paragraph.shown();
             let after = parts.as_ref().map_or_else(|| before.clone(), |parts| text.paragraph.shown_as(parts));
-            let points = self.sizes.text_size(text.paragraph.main.unwrap_or(node)).unwrap_or(DEFAULT_POINTS);
+            let points = self.styles.text_size(node, text.paragraph.main.unwrap_or(node)).unwrap_or(DEFAULT_POINTS);
             self.growths.push(Growth { before, after, points });
         }
         if let Some(parts) = parts {
@@ -110,9 +115,13 @@ impl<'a, 's> Walker<'a, 's> {
     fn shape(&mut self, shape: Node<'a>, visitor: &mut Visitor) -> Result<()> {
         self.growths.clear();
         self.walk_children(shape, visitor)?;
-        let Some((width, height)) = points(shape, "width").zip(points(shape, "height")) else { return Ok(()) };
+        let length = |name| points(&shape.attribute(name)?);
+        let Some((width, height)) = length("width").zip(length("height")) else { return Ok(()) };
         let room = Room { width: width - PADDING.0, height: height - PADDING.1, wraps: true };
-        if !self.sizes.shrinks(shape) && room.scale_to_fit(&self.growths, 1.0) != Some(1.0) {
+        let shrinks = self.styles.inherited(shape).is_some_and(|style| {
+            FITTING.iter().any(|setting| style.get(setting).is_some_and(|value| value != "false"))
+        });
+        if !shrinks && room.scale_to_fit(&self.growths, 1.0) != Some(1.0) {
             let name = shape.attribute("name").map(|name| format!("\"{name}\""));
             let name = name.or_else(|| shape.attribute("class").map(|class| format!("the {class}")));
             visitor.pass.report.warn(overflow_warning(&visitor.place.locate(name.as_deref().unwrap_or("a shape"))));

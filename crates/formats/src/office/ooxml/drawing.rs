@@ -3,11 +3,12 @@
 use tolka_text::has_words;
 
 use super::shrink::{TableHeight, fit_shape};
-use super::template::{Alignment, Frame, Level, Template, kind, placeholder, points};
+use super::template::{Alignment, Frame, Level, Template, kind, placeholder};
 use super::{RichText, insert_child, is_true};
 use crate::Result;
 use crate::office::Visitor;
 use crate::office::fit::{DEFAULT_POINTS, Growth};
+use crate::office::stylesheet::Inherited;
 use crate::xml::Node;
 
 /// What holds the labels that a chart has copied from its data.
@@ -39,7 +40,7 @@ impl Drawing<'_> {
         match node.local() {
             "txBody" => return self.shape_text(node, parent, visitor).map(|()| true),
             "rich" | "txPr" | "t" if node.child("p").is_some() => {
-                return self.paragraphs(node, &Frame::centred(), visitor).map(|_| true);
+                return self.paragraphs(node, &Frame::styled(Alignment::Symmetric), visitor).map(|_| true);
             }
             "tbl" if parent.local() == "graphicData" => return self.table(node, visitor).map(|()| true),
             "docPr" | "cNvPr" => {
@@ -81,11 +82,11 @@ impl Drawing<'_> {
     }
 
     fn table(&self, table: Node, visitor: &mut Visitor) -> Result<()> {
-        let (mut height, mut is_translated) = (TableHeight::new(table), false);
+        let (frame, mut height, mut is_translated) = (Frame::styled(Alignment::Left), TableHeight::new(table), false);
         for row in table.elements().filter(|row| row.local() == "tr") {
             let mut cells = Vec::new();
             for cell in row.elements().filter(|cell| cell.local() == "tc") {
-                let paragraphs = cell.child("txBody").map(|body| self.paragraphs(body, &Frame::default(), visitor));
+                let paragraphs = cell.child("txBody").map(|body| self.paragraphs(body, &frame, visitor));
                 cells.push((cell, paragraphs.transpose()?.unwrap_or_default()));
             }
             is_translated |= cells.iter().any(|(_, paragraphs)| has_changed(paragraphs));
@@ -106,7 +107,8 @@ impl Drawing<'_> {
         let mut growths = Vec::new();
         let mut wordless = Vec::new();
         for node in body.elements().filter(|node| node.local() == "p") {
-            let (text, level) = (RichText::read(node), frame.level_of(node));
+            let level = frame.level_of(node);
+            let text = RichText::read_inheriting(node, Some(&Inherited(vec![&level.look])));
             let parts = visitor.offer(&text.paragraph)?;
             node.elements().try_for_each(|child| self.walk(child, visitor))?;
             if !visitor.pass.is_merging() {
@@ -115,19 +117,19 @@ impl Drawing<'_> {
             let before = text.paragraph.shown();
             let after = parts.as_ref().map_or_else(|| before.clone(), |parts| text.paragraph.shown_as(parts));
             let properties = text.paragraph.main.and_then(|run| run.child("rPr")).or_else(|| node.child("endParaRPr"));
-            let points = properties.and_then(points).or(level.points).unwrap_or(DEFAULT_POINTS);
+            let points = level.points(properties).unwrap_or(DEFAULT_POINTS);
             growths.push(Growth { before, after, points });
             if let Some(parts) = parts {
                 let xml = text.write(&parts, &visitor.locale.tag, visitor.splice);
                 visitor.splice.replace(text.span(), xml);
-                turn(node, level, visitor);
+                turn(node, &level, visitor);
             } else if !has_words(text.text()) {
                 wordless.push((node, level));
             }
         }
         // Numbers and blank lines line up with the text around them.
         if has_changed(&growths) {
-            wordless.into_iter().for_each(|(node, level)| turn(node, level, visitor));
+            wordless.into_iter().for_each(|(node, level)| turn(node, &level, visitor));
         }
         Ok(growths)
     }
@@ -138,7 +140,7 @@ fn has_changed(paragraphs: &[Growth]) -> bool {
 }
 
 /// Gives a paragraph the target's direction, and moves it to the other side if that is a change.
-fn turn(paragraph: Node, level: Level, visitor: &mut Visitor) {
+fn turn(paragraph: Node, level: &Level, visitor: &mut Visitor) {
     if level.is_right_to_left != visitor.locale.is_right_to_left {
         let alignment = match level.alignment {
             Alignment::Left if visitor.locale.is_right_to_left => Some("r"),

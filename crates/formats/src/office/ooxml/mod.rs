@@ -33,6 +33,6 @@ pub(super) fn number(node: Node, attribute: &str) -> Option<f64> {
     node.attribute(attribute)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn is_true(node: Node, attribute: &str) -> bool {
+pub(super) fn is_true(node: Node, attribute: &str) -> bool {
     node.attribute(attribute).is_some_and(|value| value == "1" || value == "true")
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use tolka_text::has_words;
-
+use crate::office::visitor::count_property;
 use crate::package::Package;
 use crate::pass::Pass;
 use crate::{Error, Result};
@@ -44,9 +43,7 @@ impl Parts {
                 "officeDocument" => main = Some(target),
                 "origin" => pass.report.warn("The file's digital signature will not be valid for the translation."),
                 "core-properties" => package.edit_xml(&target, pass, |root, _, pass| {
-                    let is_prose = |name| matches!(name, "title" | "subject" | "description");
-                    let prose = root.elements().filter(|node| is_prose(node.local()) && has_words(&node.text()));
-                    prose.for_each(|_| pass.report.skip("document properties"));
+                    root.elements().for_each(|property| count_property(property, &mut pass.report));
                     Ok(())
                 })?,
                 _ => {}

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use tolka_text::message::Part;
 
 use crate::Result;
-use crate::office::flow::{BREAK, Flow, LINE_BREAK, Run, WORD};
+use crate::office::flow::{BREAK, Flow, LINE_BREAK, Run, TAB, WORD};
 use crate::office::look::Look;
 use crate::office::paragraph::Paragraph;
+use crate::office::stylesheet::Inherited;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
@@ -29,7 +30,19 @@ pub(crate) struct RichText<'a> {
 }
 
 impl<'a> RichText<'a> {
+    /// Reads a SpreadsheetML string.
     pub(crate) fn read(container: Node<'a>) -> Self {
+        Self::read_inheriting(container, None)
+    }
+
+    pub(super) fn read_inheriting(container: Node<'a>, inherited: Option<&Inherited>) -> Self {
+        let run = |node: Node<'a>| {
+            let mut look = node.child("rPr").map(look).unwrap_or_default();
+            if let Some(inherited) = inherited {
+                look = look.without(inherited);
+            }
+            Run { node, look: Rc::new(look), is_revised: false }
+        };
         let (mut flow, mut span) = (Flow::default(), container.content());
         let is_drawing = container.local() == "p";
         for child in container.elements() {
@@ -68,7 +81,7 @@ impl<'a> RichText<'a> {
     pub(crate) fn translate(&self, unit: &Unit, splice: &Splice, pass: &mut Pass) -> Result<Option<String>> {
         let Some(translated) = pass.inline(unit, &self.paragraph.inline)? else { return Ok(None) };
         // A bare `t` can only stand alone.
-        let is_bare = self.paragraph.inline.marked().marks.iter().all(|mark| mark.label == "tab");
+        let is_bare = self.paragraph.inline.marked().marks.iter().all(|mark| mark.label == TAB);
         Ok(Some(self.paragraph.write(&translated.value, splice, |text, run, out| {
             let (prefix, is_run) = (run.prefix(), run.local() == "r" || !is_bare);
             if is_run {
@@ -101,21 +114,18 @@ impl<'a> RichText<'a> {
     }
 }
 
-fn run(node: Node) -> Run {
+pub(super) fn look(properties: Node) -> Look {
     let mut look = Look::default();
-    if let Some(properties) = node.child("rPr") {
-        for (name, _) in properties.attributes().filter(|(name, _)| !UNSEEN.contains(name)) {
-            match properties.attribute(name) {
-                Some(value) if !(matches!(name, "baseline" | "spc") && value == "0") => look.set(name, value),
-                _ => {}
-            }
-        }
-        for property in properties.elements().filter(|property| !UNSEEN.contains(&property.local())) {
-            let value = property.attribute("typeface").or_else(|| property.attribute("val"));
-            look.set(property.local(), value.unwrap_or(property.raw().into()));
-        }
+    for (name, span) in properties.attributes().filter(|(name, _)| !UNSEEN.contains(name)) {
+        look.set(name, properties.slice(span).into());
     }
-    Run { node, look: Rc::new(look), is_revised: false }
+    for property in properties.elements().filter(|property| !UNSEEN.contains(&property.local())) {
+        let is_off = matches!(property.local(), "effectLst" | "uLnTx" | "uFillTx" | "ln")
+            && property.elements().all(|setting| setting.local() == "noFill");
+        let value = property.attribute("typeface").or_else(|| property.attribute("val"));
+        look.set(property.local(), value.unwrap_or(if is_off { "none" } else { property.raw() }.into()));
+    }
+    look
 }
 
 fn drawing_properties(run: Node, tag: &str, splice: &Splice) -> String {

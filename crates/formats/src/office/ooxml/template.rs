@@ -1,8 +1,10 @@
 //! What a shape on a slide inherits from its layout and its master: its size, and its text's size and alignment.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::{find, number};
+use super::{find, is_true, number, rich_text};
+use crate::office::look::Look;
 use crate::xml::Node;
 
 pub(super) const UNITS_PER_POINT: f64 = 12_700.0;
@@ -16,9 +18,9 @@ pub(super) struct Frame {
 }
 
 /// The settings of a paragraph, or of all paragraphs at one depth of an outline.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Level {
-    pub(super) points: Option<f64>,
+    pub(super) look: Rc<Look<'static>>,
     pub(super) alignment: Alignment,
     pub(super) is_right_to_left: bool,
 }
@@ -80,9 +82,10 @@ impl Template {
 }
 
 impl Frame {
-    /// For the text of a chart or a diagram, which lays itself out.
-    pub(super) fn centred() -> Self {
-        Self { levels: [Level { alignment: Alignment::Symmetric, ..Level::default() }; 9], ..Self::default() }
+    /// For the text of a table, a chart or a diagram, which is styled from elsewhere.
+    pub(super) fn styled(alignment: Alignment) -> Self {
+        let level = Level { alignment, look: Rc::new(Look::unknown()), is_right_to_left: false };
+        Self { levels: std::array::from_fn(|_| level.clone()), ..Self::default() }
     }
 
     fn apply_levels(&mut self, style: Node) {
@@ -95,29 +98,33 @@ impl Frame {
     }
 
     pub(super) fn level_of(&self, paragraph: Node) -> Level {
-        let Some(settings) = paragraph.child("pPr") else { return self.levels[0] };
+        let Some(settings) = paragraph.child("pPr") else { return self.levels[0].clone() };
         let depth = number(settings, "lvl").unwrap_or_default() as usize;
         self.levels[depth.min(self.levels.len() - 1)].with(settings)
     }
 }
 
 impl Level {
-    fn with(self, settings: Node) -> Self {
+    fn with(&self, settings: Node) -> Self {
         let alignment = match settings.attribute("algn").as_deref() {
             None => self.alignment,
             Some("l") => Alignment::Left,
             Some("r") => Alignment::Right,
             Some(_) => Alignment::Symmetric,
         };
-        let is_right_to_left =
-            settings.attribute("rtl").map_or(self.is_right_to_left, |_| super::is_true(settings, "rtl"));
-        Self { points: settings.child("defRPr").and_then(points).or(self.points), alignment, is_right_to_left }
+        let is_right_to_left = settings.attribute("rtl").map_or(self.is_right_to_left, |_| is_true(settings, "rtl"));
+        let mut look = self.look.clone();
+        if let Some(defaults) = settings.child("defRPr") {
+            Rc::make_mut(&mut look).apply(&rich_text::look(defaults).into_owned());
+        }
+        Self { look, alignment, is_right_to_left }
     }
-}
 
-/// The size that a run's properties give.
-pub(super) fn points(properties: Node) -> Option<f64> {
-    number(properties, "sz").map(|hundredths| hundredths / 100.0)
+    /// The size of text with these run properties.
+    pub(super) fn points(&self, properties: Option<Node>) -> Option<f64> {
+        let own = properties.and_then(|properties| number(properties, "sz"));
+        own.or_else(|| self.look.get("sz")?.parse().ok()).map(|hundredths| hundredths / 100.0)
+    }
 }
 
 pub(super) fn placeholder(shape: Node) -> Option<Node> {
