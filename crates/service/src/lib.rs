@@ -5,6 +5,7 @@ pub mod catalogue;
 pub mod disk;
 mod documents;
 mod error;
+pub mod instruction;
 mod operation;
 pub mod operations;
 mod outputs;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::mem::take;
 use std::path::Path;
 
 use tolka_formats::{Basis, Extraction, Format, Limits, Report, Select, extract};
@@ -10,6 +11,7 @@ use tolka_text::{Language, Segment};
 
 use super::{LanguagePlan, PlanSettings, PreviewItem, Source, Totals};
 use crate::documents::Sources;
+use crate::instruction::{self, Compiled};
 use crate::{ErrorCode, Output, Placement, Result};
 
 const PREVIEW_ITEMS: usize = 10;
@@ -32,14 +34,33 @@ pub(super) struct Measured {
 }
 
 /// Adjusts the settings to an instruction or a refinement.
-pub(super) fn follow(text: &str, _source: &Source, _limits: &Limits, settings: &mut PlanSettings) -> Result<()> {
-    settings.not_understood.push(format!("\"{text}\" was not understood."));
+pub(super) fn follow(text: &str, source: &Source, limits: &Limits, settings: &mut PlanSettings) -> Result<()> {
+    let unselected = PlanSettings::default().options(limits);
+    let outline = extract(source.file(), &Language::english(), &unselected)?.report.outline;
+    let earlier = Compiled {
+        source: settings.source_language.take(),
+        targets: take(&mut settings.target_languages),
+        select: take(&mut settings.select),
+        keep: take(&mut settings.keep),
+        formality: None,
+        guidance: take(&mut settings.custom_instructions),
+        not_included: take(&mut settings.not_understood),
+    };
+    Compiled {
+        source: settings.source_language,
+        targets: settings.target_languages,
+        select: settings.select,
+        keep: settings.keep,
+        formality: _,
+        guidance: settings.custom_instructions,
+        not_included: settings.not_understood,
+    } = instruction::refine(earlier, text, &outline);
     Ok(())
 }
 
 /// Instructions that would suit the file, for a caller who named no target language.
-pub(super) fn suggestions(_measured: &Measured) -> Vec<String> {
-    vec!["Translate into German".to_owned()]
+pub(super) fn suggestions(measured: &Measured) -> Vec<String> {
+    instruction::suggest(&measured.reports[0].outline)
 }
 
 pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits, chunk_words: u64) -> Result<Measured> {

@@ -1,0 +1,57 @@
+//! Compiles a plain-language instruction into the typed parts of a plan, with a grammar and no LLM.
+//!
+//! The text is read as statements, each of which yields edits to the plan. Every word of a statement must be
+//! accounted for, or none of its edits is made and its words are quoted back. That is why an unknown way of saying
+//! "not" cannot turn into its opposite.
+
+mod clauses;
+mod cursor;
+mod edit;
+mod keep;
+mod languages;
+mod names;
+mod numbers;
+mod objects;
+mod request;
+mod suggest;
+mod tokens;
+mod words;
+
+use serde::{Deserialize, Serialize};
+use tolka_formats::{Outline, Select};
+use tolka_text::Language;
+
+pub use suggest::suggest;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Compiled {
+    pub source: Option<Language>,
+    pub targets: Vec<Language>,
+    pub select: Select,
+    /// Terms to leave as they are.
+    pub keep: Vec<String>,
+    pub formality: Option<Formality>,
+    /// Clauses on tone, style or audience, in the user's words. The one that set `formality` is among them.
+    pub guidance: Vec<String>,
+    /// A sentence for each clause that will have no effect, which quotes it.
+    pub not_included: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Formality {
+    Formal,
+    Informal,
+}
+
+/// `outline` is that of the file with nothing selected.
+pub fn compile(text: &str, outline: &Outline) -> Compiled {
+    refine(Compiled::default(), text, outline)
+}
+
+/// Adjusts an earlier result. Languages and selections add up, unless the text says "only" or "instead".
+pub fn refine(earlier: Compiled, text: &str, outline: &Outline) -> Compiled {
+    let tokens = tokens::split(text);
+    edit::apply(earlier, clauses::read(cursor::Cursor::new(text, &tokens, outline)), outline)
+}
