@@ -3,7 +3,7 @@
 //! Results are written only at the end, so a run that is killed leaves none, and the same command can resume it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -52,6 +52,11 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Plans each file, or finds its batch from a killed run. A file that fails does not stop the others.
     pub async fn plan(client: &'a Client, request: Request, stop: CancellationToken) -> Result<Self> {
+        let is_folder = |path: &String| path.ends_with(is_separator) || Path::new(path).is_dir();
+        if request.files.len() > 1 && !request.output.as_ref().is_none_or(is_folder) {
+            let message = "Several files cannot share one output. Give -o a folder, as in -o translated/.";
+            return Err(ErrorCode::InvalidArgument.error(message));
+        }
         let key = request.key()?;
         let lock = if request.dry_run { None } else { Some((client.service.lock_run(key)?, key)) };
         let mut run = Self { client, request, stop, lock, outcomes: Vec::new() };

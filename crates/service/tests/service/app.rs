@@ -1,0 +1,160 @@
+//! A service on a throwaway home, with an engine that misbehaves on cue.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+use tolka_engines as engines;
+use tolka_service::*;
+use tolka_text::{Content, Piece};
+
+/// Four words fill a chunk. It shouts its source, except that `CRASH` panics, `OUTAGE` stops it, `STALL` hangs once,
+/// `LOSE` gets no answer and `ECHO` comes back as it is. It knows no Swahili.
+struct Scripted {
+    description: engines::Description,
+    log: Arc<Log>,
+}
+
+#[derive(Default)]
+pub struct Log {
+    pub sent: Mutex<Vec<String>>,
+    pub stalled: Notify,
+}
+
+#[async_trait]
+impl engines::Engine for Scripted {
+    fn description(&self) -> &engines::Description {
+        &self.description
+    }
+
+    async fn models(&self, pair: &engines::Pair) -> std::result::Result<Vec<String>, engines::Error> {
+        if pair.to.tag() == "sw" {
+            let (engine, pair) = (self.description.name.clone(), Box::new(pair.clone()));
+            return Err(engines::Error::UnsupportedLanguage { engine, pair, others: Vec::new() });
+        }
+        Ok(vec!["shouter".to_owned()])
+    }
+
+    async fn attempt(
+        &self,
+        _: &engines::Job,
+        items: &[engines::Item<'_>],
+        _: &engines::Report,
+    ) -> std::result::Result<engines::Attempt, engines::Error> {
+        let mut replies = Vec::new();
+        for item in items {
+            let text = item.segment.source.plain();
+            let is_new = !self.log.sent.lock().unwrap().contains(&text);
+            self.log.sent.lock().unwrap().push(text.clone());
+            let shout = |piece: &Piece| match piece {
+                Piece::Text(text) => Piece::Text(text.to_uppercase()),
+                code => code.clone(),
+            };
+            let target: Content = match text.split(' ').next().unwrap() {
+                "CRASH" => panic!("the scripted crash"),
+                "OUTAGE" => return Err(engines::Error::Unavailable("The engine is down.".to_owned())),
+                "LOSE" => continue,
+                "ECHO" => item.segment.source.clone(),
+                "STALL" if is_new => {
+                    self.log.stalled.notify_one();
+                    std::future::pending().await
+                }
+                _ => item.segment.source.pieces().iter().map(shout).collect(),
+            };
+            replies.push(engines::Reply { id: item.id, target: Ok(target) });
+        }
+        Ok(engines::Attempt { replies, models: vec!["shouter".to_owned()], notes: Vec::new() })
+    }
+}
+
+pub struct App {
+    pub service: Service,
+    pub session: Session,
+    pub root: PathBuf,
+    pub log: Arc<Log>,
+    pub folder: TempDir,
+}
+
+impl App {
+    pub fn new() -> Self {
+        Self::with_config("[tiers]\nstandard = 'scripted'\nlite = 'scripted'")
+    }
+
+    pub fn with_config(config: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let [home, root] = ["home", "root"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        [&home, &root].into_iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        std::fs::write(home.join("config.toml"), config).unwrap();
+        let (mut engines, log) = (engines::Engines::default(), Arc::<Log>::default());
+        engines.add(engines::Pseudo::default());
+        let pseudo = engines.all()[0].description().clone();
+        let description =
+            engines::Description { name: "scripted".to_owned(), is_free: false, chunk_words: 4, ..pseudo };
+        engines.add(Scripted { description, log: log.clone() });
+        let files = FileAccess::within(std::slice::from_ref(&root)).unwrap();
+        let session = Session { caller: Caller::local("default"), surface: Surface::McpStdio, files };
+        Self { service: Service::new(Settings::in_home(&home).unwrap(), engines, 4), session, root, log, folder }
+    }
+
+    pub async fn call_as(&self, session: &Session, name: &str, arguments: Value) -> Result<Value> {
+        let arguments = arguments.as_object().unwrap().clone();
+        Ok(self.service.call_json(session, name, arguments).await?.value)
+    }
+
+    pub async fn ok(&self, name: &str, arguments: Value) -> Value {
+        self.call_as(&self.session, name, arguments).await.unwrap()
+    }
+
+    /// Expects a refusal with this code, whose message holds `words`.
+    pub async fn refused(&self, name: &str, arguments: Value, code: ErrorCode, words: &str) -> Error {
+        let error = self.call_as(&self.session, name, arguments.clone()).await.expect_err(&arguments.to_string());
+        assert!(error.code == code && error.message.contains(words), "{arguments}: {error:?}");
+        error
+    }
+
+    /// A batch into German of a text file with these paragraphs. Gives its id.
+    pub async fn create(&self, paragraphs: &[&str]) -> Value {
+        let arguments =
+            json!({ "content": paragraphs.join("\n\n"), "source_language": "en", "target_languages": ["de"] });
+        self.ok("create_translation", arguments).await["id"].take()
+    }
+
+    pub async fn approve(&self, id: &Value) -> Value {
+        let revision = self.get(id).await["plan_revision"].take();
+        self.ok("approve_translation", json!({ "batch_id": id, "expected_plan_revision": revision })).await
+    }
+
+    pub async fn get(&self, id: &Value) -> Value {
+        self.ok("get_batch", json!({ "batch_id": id })).await
+    }
+
+    /// Approves the batch, works on it to its end and gives it.
+    pub async fn translate(&self, id: &Value) -> Value {
+        self.approve(id).await;
+        Worker::new(self.service.clone(), CancellationToken::new()).run_batch(id.as_str().unwrap()).await.unwrap();
+        self.get(id).await
+    }
+
+    pub async fn content(&self, id: &Value) -> Value {
+        self.ok("get_batch_result_link", json!({ "batch_id": id, "format": "content" })).await["content"].take()
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let path = self.root.join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.root.join(path)).unwrap()
+    }
+}
+
+/// One field of every item on a page.
+pub fn column(page: &Value, field: &str) -> Value {
+    page["data"].as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}

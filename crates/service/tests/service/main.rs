@@ -1,0 +1,8 @@
+//! The service's tests. They call operations through the registry, as a JSON surface does, on a real home.
+
+mod app;
+mod files;
+mod flow;
+mod planning;
+mod registry;
+mod worker;
