@@ -35,7 +35,7 @@ impl Connection {
         }
         let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
         writeln!(self.child.stdin.as_mut().unwrap(), "{request}").unwrap();
-        serde_json::from_str(&self.replies.by_ref().lines().next().unwrap().unwrap()).unwrap()
+        serde_json::from_str(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()
     }
 
     fn call(&mut self, name: &str, arguments: Value) -> Value {
