@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{ErrorCode, Result, Settings};
 
-use crate::commands::{Context, batches, exchange, lists, mcp, translate};
+use crate::commands::{Context, batches, exchange, lists, mcp, models, translate};
 use crate::console::{Console, Exit};
 
 /// Translates files and keeps their format.
@@ -39,6 +39,8 @@ enum Command {
     Mcp(mcp::Arguments),
     /// List and manage the batches in the home
     Batches(batches::Arguments),
+    /// List, download and remove the embedded engine's models
+    Models(models::Arguments),
     /// List the file formats
     Formats,
     /// List the languages
@@ -69,6 +71,7 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Merge(arguments) => arguments.run(&context()?),
         Command::Mcp(arguments) => runtime::run(arguments.run(context()?)),
         Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Models(arguments) => arguments.run(&context()?),
         Command::Formats => lists::formats(&context()?),
         Command::Languages => lists::languages(console),
         Command::Completions { shell } => {

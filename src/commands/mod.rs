@@ -4,6 +4,7 @@ pub mod batches;
 pub mod exchange;
 pub mod lists;
 pub mod mcp;
+pub mod models;
 pub mod translate;
 
 use tolka_client::Client;

@@ -36,6 +36,8 @@ fn the_configuration_is_followed_or_its_fault_is_named() {
     for (config, status, words) in [
         ("[teirs]", 2, "config.toml"),
         ("[tiers]\nlite = 5", 2, "line 2"),
+        ("[tiers]\nlite = 'house'", 2, "[tiers]"),
+        ("[engines.house]\nkind = 'magic'", 2, "line 2"),
         ("[limits]\ntext_bytes = 4", 1, "too_large"),
         ("\u{FEFF}[tiers]\r\nstandard = 'pseudo'\r\nlite = 'pseudo'", 0, "1 segments translated"),
     ] {

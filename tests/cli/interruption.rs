@@ -17,7 +17,7 @@ fn long_text(paragraphs: usize) -> Sandbox {
 fn under_way(sandbox: &Sandbox, line: &str) -> (Child, Value) {
     let mut child = sandbox.command(line).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {
-        let batch = sandbox.ok("batches --json").json()["data"][0].take();
+        let batch = sandbox.ok("batches --json").json()["data"][0].clone();
         if batch["report"]["translated"].as_u64() > Some(0) {
             return (child, batch);
         }
@@ -35,13 +35,12 @@ fn killed(sandbox: &Sandbox, line: &str) -> Value {
 fn check_resumes(sandbox: &Sandbox, line: &str) -> Value {
     let id = killed(sandbox, line)["id"].take();
     assert_eq!(sandbox.files(), ["long.txt"]);
-    let left = sandbox.ok("batches --json").json()["data"][0].take();
+    let left = sandbox.ok("batches --json").json()["data"][0].clone();
     assert_eq!(left["status"], "translating");
     let resumed = sandbox.run(line).expect(0, &format!("Resuming long.txt at {}%", left["progress"]["percent"])).json();
     assert_eq!(resumed["id"], id);
     // A chunk that was stored twice would be counted twice.
     assert_eq!(resumed["report"]["translated"], resumed["plan"]["totals"]["segments"]);
-    assert_eq!(resumed["credits_charged"], resumed["plan"]["credits"]["standard"]);
     assert!(!sandbox.home_holds("harbour"));
     resumed
 }
@@ -72,4 +71,15 @@ fn ctrl_c_cancels_and_leaves_nothing() {
     assert_eq!(finished.json()["status"], "cancelled");
     assert_eq!(sandbox.files(), ["long.txt"]);
     assert!(!sandbox.home_holds("harbour"));
+}
+
+#[test]
+#[ignore = "downloads a model"]
+fn the_local_engine_resumes_and_charges_each_word_once() {
+    // One thread makes the chunks small, so that this text has several.
+    let mut sandbox = long_text(1000).with_small_model();
+    sandbox.environment.push(("TOLKA_THREADS", "1".into()));
+    let batch = check_resumes(&sandbox, "translate long.txt --from en --to de --engine small --json --quality lite");
+    assert_eq!(batch["credits_charged"], batch["plan"]["totals"]["words"].as_u64().unwrap().div_ceil(3));
+    assert_eq!(sandbox.read("long.de.txt").matches("Hafen").count(), 1000);
 }

@@ -4,9 +4,11 @@ mod commands;
 mod exchange;
 #[cfg(unix)]
 mod interruption;
+mod local;
 mod mcp;
 mod translate;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -15,6 +17,7 @@ use tempfile::TempDir;
 
 struct Sandbox {
     folder: TempDir,
+    environment: Vec<(&'static str, OsString)>,
 }
 
 #[derive(Debug)]
@@ -26,7 +29,7 @@ struct Finished {
 
 impl Sandbox {
     fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self { folder: tempfile::tempdir().unwrap() };
+        let sandbox = Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() };
         std::fs::create_dir(sandbox.path("")).unwrap();
         files.iter().for_each(|(path, text)| sandbox.write(path, text));
         sandbox
@@ -66,7 +69,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tolka"));
         command.args(line.split(' ').map(|argument| argument.replace('~', " ")));
         command.current_dir(self.path("")).env("TOLKA_HOME", self.home());
-        command.env_remove("TOLKA_DATABASE_URL").env_remove("TOLKA_STORAGE_URL");
+        command.env_remove("TOLKA_DATABASE_URL").env_remove("TOLKA_STORAGE_URL").envs(self.environment.clone());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -58,7 +58,7 @@ fn every_protocol_version_completes_the_flow() {
         server.call("approve_translation", json!({ "batch_id": id, "expected_plan_revision": 1 }));
         let batch = server.call("get_batch", json!({ "batch_id": id, "wait_seconds": 50 }));
         assert!(batch["content"][0]["text"].as_str().unwrap().contains("status: completed"));
-        let link = server.call("get_batch_result_link", json!({ "batch_id": id }))["content"][1]["uri"].take();
+        let link = server.call("get_batch_result_link", json!({ "batch_id": id }))["content"][1]["uri"].clone();
         assert_eq!(link.as_str().is_some_and(|uri| uri.ends_with("/a%20b.de.txt")), version >= "2025-06-18");
         assert_eq!(sandbox.read("a b.de.txt"), "«Hélló»");
         server.close();

@@ -1,11 +1,12 @@
 //! The settings of an installation, from the environment and `config.toml`.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use serde::Deserialize;
-use tolka_engines::{Engines, Pseudo, Quality};
+use tolka_engines::{Engines, Hub, Local, LocalSettings, Pseudo, Quality};
 use tolka_formats::Limits;
 use tolka_store::Location;
 
@@ -28,8 +29,18 @@ pub struct Settings {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    engines: BTreeMap<String, EngineConfig>,
     pub tiers: Tiers,
     pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
+enum EngineConfig {
+    Local {
+        /// A hub name or a folder. Without it, the catalogue chooses.
+        model: Option<String>,
+    },
 }
 
 /// The engine for each quality.
@@ -90,8 +101,20 @@ impl Settings {
     /// The built-in engines and the configured ones. None loads a model before it translates.
     pub fn engines(&self) -> Result<Engines> {
         let mut engines = Engines::default();
+        engines.add(self.local_engine(LOCAL, None));
         engines.add(Pseudo::default());
+        for (name, EngineConfig::Local { model }) in &self.config.engines {
+            engines.add(self.local_engine(name, model.clone()));
+        }
+        for name in [&self.config.tiers.standard, &self.config.tiers.lite] {
+            engines.get(name).map_err(|error| invalid(format!("Correct [tiers] in config.toml. {error}")))?;
+        }
         Ok(engines)
+    }
+
+    pub fn local_engine(&self, name: &str, model: Option<String>) -> Local {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        Local::new(name, LocalSettings { model, threads, hub: Hub::from_env() })
     }
 
     pub(crate) fn database(&self) -> Location {

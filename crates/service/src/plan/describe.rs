@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use tolka_engines::Quality;
-use tolka_formats::{Basis, Report, Select};
+use tolka_formats::{Basis, Report};
 
 use super::measure::Measured;
 use super::price::Quote;
@@ -80,7 +80,7 @@ fn size(words: u64, segments: u64) -> String {
 }
 
 fn special_rules(settings: &PlanSettings, measured: &Measured) -> Vec<String> {
-    let mut rules = Vec::new();
+    let mut rules = settings.select.describe();
     if !settings.keep.is_empty() {
         let shown = settings.keep.len().min(KEPT_TERMS_SHOWN);
         let more = if shown < settings.keep.len() {
@@ -89,9 +89,6 @@ fn special_rules(settings: &PlanSettings, measured: &Measured) -> Vec<String> {
             String::new()
         };
         rules.push(format!("Kept as they are: {}{more}.", settings.keep[..shown].join(", ")));
-    }
-    if settings.select != Select::default() {
-        rules.push(format!("Selection: {}.", serde_json::json!(settings.select)));
     }
     if measured.totals.reused_words > 0 {
         rules.push("Repeated segments are translated once, and their repeats are free.".to_owned());

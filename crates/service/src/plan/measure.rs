@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::mem::take;
 use std::path::Path;
 
-use tolka_formats::{Basis, Extraction, Format, Limits, Report, Select, extract};
+use tolka_formats::{Basis, Extraction, Format, Limits, Report, extract};
 use tolka_store::NewChunk;
 use tolka_text::{Language, Segment};
 
@@ -105,7 +105,7 @@ pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits,
     }
     measured.totals.already_translated = measured.reports.iter().map(|report| report.finished as u64).sum();
     // A selection that matches nothing still gets a plan, which says so and can be refined.
-    if !has_text && measured.totals.already_translated == 0 && settings.select == Select::default() {
+    if !has_text && measured.totals.already_translated == 0 && settings.select.is_empty() {
         let skipped = super::describe::skipped(&measured.reports);
         let held = if skipped.is_empty() { String::new() } else { format!(" (only {})", skipped.join(", ")) };
         let message =

@@ -66,6 +66,8 @@ impl PlanSettings {
             let message = format!("An instruction can have {MAX_INSTRUCTION_CHARACTERS} characters. Shorten it.");
             return Err(ErrorCode::TooLarge.error(message));
         }
+        // An argument adds to what words in the same call asked for, and otherwise replaces what was there.
+        let has_words = instruction.is_some() || refinement.is_some();
         let earlier_targets = self.target_languages.clone();
         if instruction.is_some() {
             // A new instruction says afresh what to translate, but not where the text may go or stay.
@@ -88,20 +90,18 @@ impl PlanSettings {
             self.target_languages = earlier_targets;
         }
         if let Some(terms) = arguments.keep {
-            let instructed = if instruction.is_some() || refinement.is_some() { self.keep } else { Vec::new() };
+            let instructed = if has_words { self.keep } else { Vec::new() };
             let terms = terms.iter().map(|term| term.trim().to_owned()).filter(|term| !term.is_empty());
             self.keep = instructed.into_iter().chain(terms).collect();
         }
         if let Some(text) = arguments.custom_instructions {
-            self.custom_instructions.retain(|_| instruction.is_some() || refinement.is_some());
+            self.custom_instructions.retain(|_| has_words);
             self.custom_instructions.extend(Some(text).filter(|text| !text.trim().is_empty()));
         }
-        if let Some(select) = arguments.select {
-            if instruction.is_some() && self.select != Select::default() && self.select != select {
-                self.not_understood
-                    .push("The instruction's selection is replaced by the `select` argument.".to_owned());
-            }
-            self.select = select;
+        match arguments.select {
+            Some(select) if has_words => self.select.overlay(select),
+            Some(select) => self.select = select,
+            None => {}
         }
         let source_language = arguments.source_language.as_deref().map(Language::parse).transpose()?;
         self.source_language = source_language.or(self.source_language);
