@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use tolka_server::mcp::Server;
-use tolka_service::{FileAccess, Result, Service, Session, Surface, Worker};
+use tolka_service::{FileAccess, Result, Role, Service, Session, Surface, Worker};
 
 use super::Context;
 use crate::console::Exit;
 use crate::runtime::on_interrupt;
-
-const CONNECTIONS: u32 = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +24,7 @@ impl Arguments {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
         log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).init();
         let engines = context.settings.engines()?;
-        let service = Service::new(context.settings, engines, CONNECTIONS);
+        let service = Service::new(context.settings, engines, Role::Server);
         let caller = service.local_caller(context.workspace.as_deref()).await?;
         let session = Session { caller, surface: Surface::McpStdio, files: FileAccess::within(&self.roots)? };
         let server = Server::new(service.clone(), session, &self.toolsets)?;

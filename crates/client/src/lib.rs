@@ -4,7 +4,7 @@ mod run;
 
 pub use run::{FileOutcome, Request, Run};
 
-use tolka_service::{FileAccess, Operation, Result, Service, Session, Settings, Surface};
+use tolka_service::{FileAccess, Operation, Result, Role, Service, Session, Settings, Surface};
 
 pub struct Client {
     service: Service,
@@ -15,8 +15,7 @@ impl Client {
     /// A client of the service in this process.
     pub async fn local(settings: Settings, workspace: Option<&str>) -> Result<Self> {
         let engines = settings.engines()?;
-        // A command does one thing at a time, and a second connection costs more to open than it saves.
-        let service = Service::new(settings, engines, 1);
+        let service = Service::new(settings, engines, Role::Command);
         let caller = service.local_caller(workspace).await?;
         Ok(Self { service, session: Session { caller, surface: Surface::CommandLine, files: FileAccess::Anywhere } })
     }

@@ -25,7 +25,7 @@ pub use outputs::{Output, Placement, with_languages};
 pub use plan::{Credits, LanguagePlan, MatchedGlossary, Plan, PlanArguments, PreviewItem, TierPlan, Totals};
 pub use readable::readable;
 pub use runs::RunLock;
-pub use service::Service;
+pub use service::{Role, Service};
 pub use settings::{Config, Settings, Tiers};
 pub use tolka_engines::Quality;
 pub use tolka_store::{Caller, Counts, Scope, Status};

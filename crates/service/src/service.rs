@@ -9,6 +9,17 @@ use tolka_store::{Blobs, Caller, DEFAULT_WORKSPACE, Store};
 use crate::disk::create_private_folder;
 use crate::{Error, ErrorCode, Result, Settings};
 
+/// What the process is there for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It does one thing at a time, so a second connection would cost more than it saves. Its blobs are short-lived
+    /// copies of what the user has, and not worth waiting for the disk.
+    Command,
+    Server,
+}
+
+const SERVER_CONNECTIONS: u32 = 4;
+
 #[derive(Clone)]
 pub struct Service(Arc<Shared>);
 
@@ -24,9 +35,10 @@ struct Shared {
 }
 
 impl Service {
-    /// Touches neither the disk nor the network. It will hold up to `connections` to the database.
-    pub fn new(settings: Settings, engines: Engines, connections: u32) -> Self {
-        let blobs = Blobs::in_folder(settings.home.join("blobs"));
+    /// Touches neither the disk nor the network.
+    pub fn new(settings: Settings, engines: Engines, role: Role) -> Self {
+        let blobs = Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
+        let connections = if role == Role::Server { SERVER_CONNECTIONS } else { 1 };
         let changes = watch::Sender::new(());
         Self(Arc::new(Shared { settings, engines, blobs, store: OnceCell::new(), connections, changes }))
     }

@@ -13,6 +13,8 @@ pub enum Error {
     Migration(sqlx::migrate::MigrateError),
     #[error("The database failed ({0}). Check that it is reachable and that its disk has room, then try again.")]
     Database(#[from] sqlx::Error),
+    #[error("The stored file {0} is damaged, as a power cut can leave it. Delete its batch and translate again.")]
+    DamagedBlob(String),
     #[error("Cannot use {} ({source}). Check its permissions and that the disk has room.", path.display())]
     File { path: PathBuf, source: io::Error },
 }

@@ -97,7 +97,13 @@ impl App {
         engines.add(Scripted { description, log: log.clone() });
         let files = FileAccess::within(std::slice::from_ref(&root)).unwrap();
         let session = Session { caller: Caller::local("default"), surface: Surface::McpStdio, files };
-        Self { service: Service::new(Settings::in_home(&home).unwrap(), engines, 4), session, root, log, folder }
+        Self {
+            service: Service::new(Settings::in_home(&home).unwrap(), engines, Role::Server),
+            session,
+            root,
+            log,
+            folder,
+        }
     }
 
     pub async fn call_as(&self, session: &Session, name: &str, arguments: Value) -> Result<Value> {

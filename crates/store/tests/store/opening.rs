@@ -55,9 +55,9 @@ async fn deleted_text_is_in_no_file_while_the_database_is_still_open_elsewhere()
 }
 
 #[tokio::test]
-async fn blobs_are_deleted_by_prefix() {
+async fn blobs_are_deleted_by_prefix_and_damage_is_noticed() {
     let folder = tempfile::tempdir().unwrap();
-    let blobs = Blobs::in_folder(folder.path().join("blobs"));
+    let blobs = Blobs::in_folder(folder.path().join("blobs"), true);
     for key in ["one/source", "one/results/0", "one2/source"] {
         blobs.put(key, key).await.unwrap();
     }
@@ -65,4 +65,8 @@ async fn blobs_are_deleted_by_prefix() {
     blobs.delete_under("one").await.unwrap();
     assert!(blobs.get("one/results/0").await.is_err());
     assert_eq!(blobs.get("one2/source").await.unwrap(), b"one2/source");
+    for damaged in ["", "one2/source"] {
+        std::fs::write(folder.path().join("blobs/one2/source"), damaged).unwrap();
+        assert!(matches!(blobs.get("one2/source").await, Err(Error::DamagedBlob(_))));
+    }
 }
