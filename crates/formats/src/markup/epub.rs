@@ -1,6 +1,6 @@
 //! EPUB books: the chapters as HTML, both kinds of navigation, and the title and language of the package.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 use tolka_text::Language;
@@ -98,8 +98,7 @@ fn resolve(base: &str, address: &str) -> String {
 /// The resources with text: first those of the spine, in its order.
 fn reading_order(package: Node, path: &str, pass: &mut Pass) -> Vec<Resource> {
     let children = |name: &str| package.child(name).into_iter().flat_map(Node::elements);
-    let ranks: std::collections::HashMap<_, _> =
-        children("spine").filter_map(|item| item.attribute("idref")).zip(0..).collect();
+    let ranks: HashMap<_, _> = children("spine").filter_map(|item| item.attribute("idref")).zip(0..).collect();
     let mut items: Vec<_> = children("manifest").collect();
     items.sort_by_cached_key(|item| item.attribute("id").and_then(|id| ranks.get(&id).copied()).unwrap_or(usize::MAX));
     let mut resources = Vec::new();
@@ -195,7 +194,7 @@ fn translate_element(node: Node, location: &str, splice: &mut Splice, pass: &mut
 fn chapter(package: &mut Package, name: &str, pass: &mut Pass) -> Result<()> {
     let bytes = package.read(name)?.unwrap_or_default();
     let edited = pass.within_member(name, |pass| {
-        encoding::edit_text(&bytes, true, pass, |splice, pass| Flow::new(splice, pass).page())
+        encoding::edit_text(&bytes, true, pass, |splice, pass| Flow::new(splice, pass).page(0))
     });
     if let Some(edited) = edited.map_err(|error| error.within(name))? {
         package.replace(name, edited);

@@ -4,6 +4,7 @@
 
 mod epub;
 mod flow;
+mod front_matter;
 mod html;
 mod markdown;
 mod run;

@@ -1,5 +1,8 @@
 //! The attributes that people read. Each is a segment of its own, and its edit travels with its tag.
 
+use tolka_text::CodeKind;
+use tolka_text::message::Role;
+
 use super::escape::{Fragment, Quote, fragments};
 use super::tag::{Attribute, Delimiter, Tag};
 use crate::Result;
@@ -78,6 +81,9 @@ impl Flow<'_, '_, '_> {
         for (span, fragment) in fragments(attribute.value, attribute.span.start) {
             match fragment {
                 Fragment::Literal(text) => run.push_literal(span.start, text),
+                Fragment::Decoded(text) if text == "\n" => {
+                    run.push_code(span, Code::new(Role::Alone(CodeKind::Break), "line break"))
+                }
                 Fragment::Decoded(text) => run.push_decoded(span, &text),
                 Fragment::Code(role, text) => run.push_code(span, Code::quoting(role, text)),
             }

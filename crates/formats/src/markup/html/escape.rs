@@ -32,7 +32,7 @@ pub(crate) fn escape(text: &str, quote: Quote, out: &mut String) {
             '\'' if quote.mark == Some('\'') => out.push_str("&#39;"),
             '|' if quote.is_in_cell => out.push_str("&#124;"),
             // It would start a template's tag.
-            '{' | '%' | '#' if out.ends_with('{') => out.push_str(&reference(character)),
+            '{' | '%' if out.ends_with('{') => out.push_str(&reference(character)),
             // A blank line would end a block of HTML in Markdown.
             '\n' | '\r' => out.push(' '),
             _ => out.push(character),
@@ -72,7 +72,9 @@ fn special(text: &str) -> Option<(usize, Fragment<'_>)> {
     }
     let reference = &text[..reference_length(text)?];
     match Tokenizer::new(reference).next() {
-        Some(Ok(Token::String(decoded))) if decoded.as_slice() != reference.as_bytes() => {
+        Some(Ok(Token::String(decoded)))
+            if decoded.as_slice() != reference.as_bytes() && !matches!(decoded.as_slice(), [_, .., b';']) =>
+        {
             Some((reference.len(), Fragment::Decoded(String::from_utf8_lossy(&decoded).into_owned())))
         }
         _ => reference

@@ -44,8 +44,9 @@ impl Flow<'_, '_, '_> {
                 self.set(tag, "content", &target.with_likely_region().replace('-', "_"));
             }
             "meta" => {
+                let content_type = tag.value("content").filter(|_| tag.has("http-equiv", &["content-type"]));
                 self.languages.has_charset |=
-                    tag.value("charset").is_some() || tag.has("http-equiv", &["content-type"]);
+                    tag.value("charset").is_some() || content_type.is_some_and(|value| value.contains('='));
             }
             // Code reads from the left on any page.
             "pre" if self.languages.has_root && target.is_right_to_left() && tag.value("dir").is_none() => {
@@ -106,10 +107,12 @@ impl Flow<'_, '_, '_> {
     }
 
     /// A browser reads a page that names no encoding as Windows-1252, which would garble most translations.
-    pub(super) fn declare_encoding(&mut self) {
-        let place = self.languages.charset_place.or(self.splice.was_legacy().then_some(0));
-        if let Some(at) = place.filter(|_| !self.languages.has_charset && self.reworded > 0) {
-            self.splice.insert(at, "<meta charset=\"utf-8\"/>");
+    pub(super) fn declare_encoding(&mut self, body: usize) {
+        let place = self.languages.charset_place.or(self.splice.was_legacy().then_some(body));
+        if let Some(at) = place.filter(|_| !self.languages.has_charset) {
+            let rest = &self.splice.text()[at..];
+            let layout = &rest[..rest.len() - rest.trim_ascii_start().len()];
+            self.splice.insert(at, format!("{layout}<meta charset=\"utf-8\"/>"));
         }
     }
 }

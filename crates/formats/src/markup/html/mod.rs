@@ -13,6 +13,7 @@ use tolka_text::CodeKind;
 use tolka_text::message::Role;
 
 use super::flow::Flow;
+use super::front_matter;
 use super::run::Code;
 use super::template::{Template, end_of};
 use crate::Result;
@@ -25,16 +26,17 @@ use tag::Tag;
 const RAW_TEXT: [&str; 5] = ["script", "style", "textarea", "xmp", "title"];
 
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
+    let body = front_matter::walk(splice, pass)?;
     let mut flow = Flow::new(splice, pass);
-    flow.page()?;
-    flow.declare_encoding();
+    flow.page(body)?;
+    flow.declare_encoding(body);
     Ok(())
 }
 
 impl Flow<'_, '_, '_> {
-    /// Reads the whole file as HTML.
-    pub(super) fn page(&mut self) -> Result<()> {
-        match self.html(self.splice.text(), 0)? {
+    /// Reads the file as HTML from `start` on.
+    pub(super) fn page(&mut self, start: usize) -> Result<()> {
+        match self.html(&self.splice.text()[start..], start)? {
             Some(at) => Err(self.splice.error(at, "this tag or comment is never closed")),
             None => self.flush(),
         }

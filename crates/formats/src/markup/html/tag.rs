@@ -6,6 +6,9 @@ use std::ops::Range;
 use crate::markup::markdown::script::expression_length;
 use crate::markup::template::Template;
 
+/// Any more stay as they are, which keeps looking one up quick.
+const MOST_ATTRIBUTES: usize = 256;
+
 pub(crate) struct Tag<'a> {
     pub(crate) span: Range<usize>,
     /// In lower case, except in JSX.
@@ -121,7 +124,7 @@ impl<'a> Cursor<'a> {
                 "" if self.is_jsx => self.at += expression_length(self.rest())?,
                 "" if self.rest().is_empty() => return None,
                 "" => self.at += 1,
-                name => attributes.push(self.attribute(name)?),
+                name => attributes.extend(Some(self.attribute(name)?).filter(|_| attributes.len() < MOST_ATTRIBUTES)),
             }
         }
     }
@@ -147,6 +150,9 @@ impl<'a> Cursor<'a> {
                 let value = &self.rest()[..expression_length(self.rest())?];
                 self.at += value.len();
                 (start, value, Delimiter::Braces)
+            }
+            _ if self.is_jsx => {
+                (start, self.take_until(|byte| byte.is_ascii_whitespace() || b"<>".contains(&byte)), Delimiter::Bare)
             }
             _ => (start, self.take_until(|byte| byte.is_ascii_whitespace() || byte == b'>'), Delimiter::Bare),
         };

@@ -82,7 +82,7 @@ fn block_mark(text: &str, is_mdx: bool) -> Option<usize> {
         _ if digits > 0 => false,
         b'>' | b'|' => true,
         b'#' => ends_mark(text.trim_start_matches('#')),
-        b'+' | b'*' | b'_' | b':' if ends_mark(&text[1..]) => true,
+        b'+' | b'*' | b'_' | b':' | b'~' if ends_mark(&text[1..]) => true,
         b'-' | b'=' | b':' if text.trim_start_matches(['-', '=', ':', '|', ' ']).is_empty() => true,
         b'-' if ends_mark(&text[1..]) => true,
         b'i' | b'e' => is_mdx && (text.starts_with("import ") || text.starts_with("export ")),

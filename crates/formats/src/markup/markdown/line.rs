@@ -73,7 +73,9 @@ impl Directive {
                 let title = match rest.trim_start().chars().next() {
                     Some('[') if rest.starts_with('[') => rest.rfind(']').map(|end| start + 1..start + end),
                     Some('{') => None,
-                    _ => from(rest).filter(|_| !rest.contains('=')),
+                    _ => {
+                        from(rest).filter(|_| rest.split_whitespace().next().is_some_and(|first| !first.contains('=')))
+                    }
                 };
                 (title, false)
             }

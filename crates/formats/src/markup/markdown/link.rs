@@ -18,14 +18,19 @@ pub(super) struct Link {
     kind: LinkType,
     title: String,
     label: String,
-    /// The run around an image or an autolink, set aside while its own text is read.
+    /// The run around an image or an opaque link, set aside while its own text is read.
     outer: Option<Run>,
+}
+
+/// Whether the text of a link is its address, or a name that something outside the file resolves.
+fn is_opaque(kind: LinkType) -> bool {
+    matches!(kind, LinkType::Autolink | LinkType::Email | LinkType::CollapsedUnknown | LinkType::ShortcutUnknown)
 }
 
 impl Reader<'_, '_, '_> {
     pub(super) fn start_link(&mut self, span: Range<usize>, kind: LinkType, title: &str, label: &str) {
         let opener = &self.source()[span.start..];
-        let outer = (!opener.starts_with('[')).then(|| mem::take(&mut self.flow.run));
+        let outer = (!opener.starts_with('[') || is_opaque(kind)).then(|| mem::take(&mut self.flow.run));
         self.links.push(Link { kind, title: title.to_owned(), label: label.to_owned(), outer });
         self.done = span.start + 1 + usize::from(opener.starts_with('!'));
         let code = Code::opener("link", Spelling::Bracket, true);
@@ -35,7 +40,7 @@ impl Reader<'_, '_, '_> {
     pub(super) fn end_link(&mut self, mut span: Range<usize>) -> Result<()> {
         let (Some(link), source) = (self.links.pop(), self.source()) else { return Ok(()) };
         // The parser leaves the `[]` of a collapsed reference out of its span.
-        if link.kind == LinkType::Collapsed
+        if matches!(link.kind, LinkType::Collapsed | LinkType::CollapsedUnknown)
             && source[span.end..].starts_with("[]")
             && !source[..span.end].ends_with("][]")
         {
@@ -44,10 +49,10 @@ impl Reader<'_, '_, '_> {
         let tail = self.done.min(span.end)..span.end;
         self.done = span.end;
         let spelling = match link.kind {
-            LinkType::Autolink | LinkType::Email => {
+            kind if is_opaque(kind) => {
                 self.flow.run = link.outer.unwrap_or_default();
-                let address = &source[span.start + 1..span.end - 1];
-                self.flow.code(span, Code::new(Role::Alone(CodeKind::Word), address.to_owned()));
+                let label = source[span.clone()].trim_matches(['<', '>']);
+                self.flow.code(span, Code::quoting(Role::Alone(CodeKind::Word), label));
                 return Ok(());
             }
             LinkType::Shortcut | LinkType::Collapsed => Spelling::Reference(format!("][{}]", link.label)),

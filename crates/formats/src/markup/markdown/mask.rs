@@ -36,8 +36,8 @@ pub(super) enum Kind {
     /// A list of attributes, which belongs to the link or image before it.
     Attributes,
     Tag,
-    /// What follows the title of an admonition on its line.
-    TitleEnd,
+    /// Ends a run: what follows the title of an admonition, or the `:` before a definition.
+    Divider,
 }
 
 pub(super) struct Mask<'a> {
@@ -105,6 +105,11 @@ impl<'a> Mask<'a> {
         }
         match Directive::of(content) {
             Some(directive) => self.directive(span, &directive),
+            None if content.starts_with([':', '~']) && content[1..].starts_with([' ', '\t']) => {
+                let definition = span.end - content[1..].trim_start().len();
+                self.island(span.start..definition, Kind::Divider, None);
+                self.prose(definition..span.end)
+            }
             None => self.prose(span),
         }
     }
@@ -160,7 +165,7 @@ impl<'a> Mask<'a> {
     fn title(&mut self, title: Range<usize>, line_end: usize) -> Result<usize> {
         let end = self.inline(title.clone())?.max(title.end);
         if end < line_end {
-            self.island(end..line_end, Kind::TitleEnd, None);
+            self.island(end..line_end, Kind::Divider, None);
         }
         Ok(self.line_end(end))
     }
@@ -180,7 +185,7 @@ impl<'a> Mask<'a> {
             let is_inline =
                 !self.is_mdx && island.kind == Kind::Code(WORD) && !self.text[island.span.clone()].contains('\n');
             if is_inline
-                || (island.skipped.is_none() && island.kind != Kind::Tag)
+                || (island.skipped.is_none() && matches!(island.kind, Kind::Code(_)))
                 || !self.text[at..island.span.start].trim().is_empty()
             {
                 return Ok(line.end);
@@ -198,10 +203,9 @@ impl<'a> Mask<'a> {
     /// Masks the islands that start in a stretch of a line. Returns where it stopped, which is later if one runs on.
     fn inline(&mut self, stretch: Range<usize>) -> Result<usize> {
         let (bytes, mut at) = (self.text.as_bytes(), stretch.start);
-        while let Some(found) = bytes
-            .get(at..stretch.end)
-            .and_then(|rest| rest.iter().position(|byte| matches!(byte, b'\\' | b'`' | b'{' | b'<' | b'[' | b':')))
-        {
+        while let Some(found) = bytes.get(at..stretch.end).and_then(|rest| {
+            rest.iter().position(|byte| matches!(byte, b'\\' | b'`' | b'{' | b'<' | b'[' | b':' | b'~'))
+        }) {
             at += found;
             let rest = &self.text[at..];
             at += match self.find(at, stretch.end)? {
@@ -248,7 +252,7 @@ impl<'a> Mask<'a> {
     }
 }
 
-/// The extensions that fit on a line: wiki links, footnote marks, formulas, attribute lists and emoji names.
+/// The extensions that fit on a line: wiki links, footnote marks, formulas, subscripts, attribute lists and emoji names.
 fn short_mark(line: &str, previous: Option<char>) -> Option<(usize, Kind, Option<&'static str>)> {
     let through = |end: &str| end_of(line, 2, end, REACH);
     let attributes =
@@ -271,6 +275,14 @@ fn short_mark(line: &str, previous: Option<char>) -> Option<(usize, Kind, Option
         [b'\\', b'(', ..] => {
             let end = through("\\)").filter(|&end| line[2..end - 2].contains(['\\', '^', '_', '=']))?;
             Some((end, Kind::Code(WORD), Some("formulas")))
+        }
+        [b'~', rest @ ..] if previous.is_some_and(char::is_alphanumeric) => {
+            let length = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            ((1..4).contains(&length) && rest.get(length) == Some(&b'~')).then_some((
+                length + 2,
+                Kind::Code(ANCHOR),
+                None,
+            ))
         }
         [b'{', b':' | b'.', ..] | [b'{', b' ', b'#' | b'.', ..] => attributes(),
         [b'{', b'#', first, ..] if first.is_ascii_alphanumeric() || !first.is_ascii() => attributes(),

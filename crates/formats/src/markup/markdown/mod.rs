@@ -3,7 +3,7 @@
 mod anchors;
 mod emphasis;
 mod escape;
-mod front_matter;
+
 mod line;
 mod link;
 mod mask;
@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use pulldown_cmark::{BrokenLink, LinkType, Options, Parser};
 
 use super::flow::Flow;
+use super::front_matter;
 use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
@@ -27,8 +28,7 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
-    .union(Options::ENABLE_MATH)
-    .union(Options::ENABLE_DEFINITION_LIST);
+    .union(Options::ENABLE_MATH);
 
 /// Where a run stands, which decides what would be syntax in it.
 #[derive(Clone, Copy)]
@@ -70,8 +70,11 @@ pub(super) fn walk_mdx(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
 fn walk_dialect(splice: &mut Splice, pass: &mut Pass, is_mdx: bool) -> Result<()> {
     let body = front_matter::walk(splice, pass)?;
     let (masked, islands) = Mask::apply(splice.text(), body, is_mdx)?;
-    // The label of `[text][label]` may be defined in another file, so it is never prose.
-    let undefined = |link: BrokenLink| (link.link_type == LinkType::Reference).then(|| ("".into(), "".into()));
+    // What is plainly a reference may be defined in another file, so its label is never prose.
+    let undefined = |link: BrokenLink| {
+        let is_reference = link.link_type != LinkType::Shortcut || link.reference.starts_with(['`', '@']);
+        is_reference.then(|| ("".into(), "".into()))
+    };
     let parser = Parser::new_with_broken_link_callback(&masked, EXTENSIONS, Some(undefined));
     let (mut labels, mut definitions) = (HashSet::new(), Vec::new());
     for (label, definition) in parser.reference_definitions().iter() {

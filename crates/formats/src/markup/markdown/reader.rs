@@ -271,8 +271,10 @@ impl<'f, 't, 'p> Reader<'f, 't, 'p> {
             Kind::Tag => return HtmlTag::parse_jsx(raw, span.start).map_or(Ok(()), |tag| self.flow.tag(&tag)),
             Kind::Attributes if self.flow.run.attach(span.clone()) => {}
             Kind::Attributes => self.flow.code(span, Code::quoting(Role::Alone(CodeKind::Anchor), raw)),
-            Kind::TitleEnd => {
-                self.enter(if raw.starts_with('"') { Block::QuotedTitle } else { Block::Heading });
+            Kind::Divider => {
+                if raw.starts_with('"') {
+                    self.enter(Block::QuotedTitle);
+                }
                 self.end_paragraph()?;
             }
             Kind::Code(role) => self.flow.code(span, Code::quoting(role, raw)),

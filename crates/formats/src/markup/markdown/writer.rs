@@ -111,7 +111,7 @@ fn chunks(pieces: &[Piece], place: Place, splice: &Splice) -> Vec<Chunk> {
     for index in 0..chunks.len() {
         let (before, after) = neighbours(&chunks, index, (' ', ' '));
         let is_touched =
-            before.is_alphanumeric() || after.is_alphanumeric() || !(after.is_ascii() || after.is_whitespace());
+            before.is_alphanumeric() || after.is_alphanumeric() || "。、，（）「」：；！？،؛؟।".contains(after);
         if let Chunk { text, form: Form::Address } = &mut chunks[index]
             && is_touched
         {
