@@ -1,4 +1,4 @@
-//! Plural messages whose forms are plain strings.
+//! Which of a source's plural forms each of the target's is translated from.
 
 use tolka_text::{PluralCategory, PluralForm};
 
@@ -14,17 +14,23 @@ pub(super) fn offer(
     sources: &[(PluralCategory, &str)],
 ) -> Result<Option<Translated<Vec<Form<String>>>>> {
     let available: Vec<_> = sources.iter().map(|&(category, _)| category).collect();
-    // Without a number in it, nothing would tell an engine to turn "albums" into a singular.
-    let is_countless = !sources.iter().any(|(_, text)| has_placeholder(text));
-    let singular = available.iter().position(|&category| is_countless && category == PluralCategory::One);
-    let choose = |category, source| singular.filter(|_| category == Some(PluralCategory::One)).unwrap_or(source);
-    let mut translated = pass.plural_into(forms, unit, &available, |pass, unit, source| {
-        pass.text(unit, sources[choose(unit.form.map(|form| form.category), source)].1)
+    let has_count = sources.iter().any(|(_, text)| has_placeholder(text));
+    let mut chosen = Vec::new();
+    let mut translated = pass.plural_into(forms, unit, &available, |pass, unit, usual| {
+        let source = unit.form.map_or(usual, |form| source(pass, form, &available, has_count));
+        chosen.push(source);
+        pass.text(unit, sources[source].1)
     })?;
-    for form in translated.iter_mut().flat_map(|translated| &mut translated.value) {
-        form.source = choose(Some(form.category), form.source);
-    }
+    let forms = translated.iter_mut().flat_map(|translated| &mut translated.value);
+    forms.zip(chosen).for_each(|(form, source)| form.source = source);
     Ok(translated)
+}
+
+/// An index into `available`. Without a count in the text, nothing would tell an engine to make "albums" singular.
+pub(super) fn source(pass: &Pass, form: &PluralForm, available: &[PluralCategory], has_count: bool) -> usize {
+    let takes_own = pass.reads_targets() || (!has_count && form.category == PluralCategory::One);
+    let own = available.iter().position(|&category| takes_own && category == form.category);
+    own.unwrap_or_else(|| form.source_among(available))
 }
 
 pub(super) fn has_placeholder(text: &str) -> bool {

@@ -2,13 +2,17 @@
 
 mod access_key;
 mod comment;
+mod fluent;
 mod forms;
 mod front_matter;
 mod json;
 mod po;
+mod properties;
 mod quoted;
+mod strings;
 mod toml;
 mod tree;
+mod xcstrings;
 mod yaml;
 
 use crate::Format;
@@ -21,4 +25,18 @@ pub(crate) const FORMATS: &[Format] = &[
     Format { name: "yaml", title: "YAML", extensions: &["yaml", "yml"], walk: Walk::Text(yaml::walk) },
     Format { name: "toml", title: "TOML", extensions: &["toml"], walk: Walk::Text(toml::walk) },
     Format { name: "po", title: "gettext catalogue", extensions: &["po", "pot"], walk: Walk::DeclaredText(po::walk) },
+    Format {
+        name: "xcstrings",
+        title: "Xcode string catalogue",
+        extensions: &["xcstrings"],
+        walk: Walk::Text(xcstrings::walk),
+    },
+    Format { name: "strings", title: "Apple strings", extensions: &["strings"], walk: Walk::Text(strings::walk) },
+    Format {
+        name: "properties",
+        title: "Java properties",
+        extensions: &["properties"],
+        walk: Walk::Text(properties::walk),
+    },
+    Format { name: "ftl", title: "Fluent", extensions: &["ftl"], walk: Walk::Text(fluent::walk) },
 ];

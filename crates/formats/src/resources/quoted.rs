@@ -1,5 +1,7 @@
 //! Strings in quotes, with backslash escapes.
 
+use std::borrow::Cow;
+
 /// What stands between the quote that `text` starts with and its closing quote.
 pub(super) fn inside(text: &str) -> Option<&str> {
     let bytes = text.as_bytes();
@@ -41,4 +43,21 @@ pub(super) fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// Decodes a text whose escapes are UTF-16 units. `read` is given what follows a backslash, and answers with the
+/// unit, if any, and the rest. With no answer, the backslash is dropped and the next character stands for itself.
+pub(super) fn unescape_units(raw: &str, read: impl Fn(&str) -> Option<(Option<u32>, &str)>) -> Cow<'_, str> {
+    if !raw.contains('\\') {
+        return raw.into();
+    }
+    let (mut units, mut rest) = (Vec::with_capacity(raw.len()), raw);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let backslash = || escape.strip_prefix('\\').map(|rest| (Some('\\'.into()), rest));
+        let (unit, after) = backslash().or_else(|| read(escape)).unwrap_or((None, escape));
+        units.extend(plain.encode_utf16().chain(unit.map(|unit| unit as u16)));
+        rest = after;
+    }
+    units.extend(rest.encode_utf16());
+    String::from_utf16_lossy(&units).into()
 }

@@ -70,13 +70,18 @@ impl Reader<'_> {
         Ok(Entry { key: key.get().to_owned().into(), key_span, ..entry })
     }
 
-    /// A table under a header spans its own keys. The tables within it may stand anywhere.
+    /// A table under a header spans its own keys, and those of the tables within it that follow without a gap.
     fn table(&self, table: &Table, depth: usize) -> Result<Entry<'static>> {
         let header = self.span(table.span());
         let body = comment::end_beside(self.text, header.end);
         let entries = self.members(table, false, depth)?;
         let own = entries.iter().filter(|entry| !self.text[entry.span.start..].starts_with('['));
         let end = own.map(|entry| entry.outer.end).fold(body, usize::max);
+        let adjoins = |end: usize, entry: &Entry| {
+            let gap = self.text.get(end..entry.outer.start);
+            gap.is_some_and(|gap| gap.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')))
+        };
+        let end = entries.iter().fold(end, |end, entry| if adjoins(end, entry) { entry.outer.end } else { end });
         let value = Value::Map(Collection { entries, body: Some(body), separator: "" });
         let outer = self.comment_start(table.decor(), header.start)..end;
         Ok(Entry { outer, ..Entry::unnamed(header.start..end, value) })

@@ -23,7 +23,7 @@ pub(super) fn message<'t, 'a>(entry: &'t Entry<'a>, is_chrome: bool) -> Option<M
     let member = (entry.get("message").filter(|_| is_chrome))
         .or_else(|| entry.get("defaultMessage").filter(|member| member.text().is_some() && is_formatjs(entry)))
         .or_else(|| listed_id(entry).and_then(|_| entry.get("translation")));
-    member.map(Message::Member).or_else(|| has_only_forms(entry).then_some(Message::Forms))
+    member.map(Message::Member).or_else(|| has_only_forms(entry.members()).then_some(Message::Forms))
 }
 
 /// The key of a message that is an item of a list.
@@ -37,7 +37,7 @@ fn is_formatjs(entry: &Entry) -> bool {
     entry.members().iter().all(|member| fields.contains(&&*member.key))
 }
 
-fn has_only_forms(entry: &Entry) -> bool {
+pub(super) fn has_only_forms(members: &[Entry]) -> bool {
     let fits = |member: &Entry| {
         // `"description": "Description"` is a label like any other.
         let is_field = |text: &str| {
@@ -45,7 +45,7 @@ fn has_only_forms(entry: &Entry) -> bool {
         };
         member.text().is_some_and(|text| PluralCategory::from_name(&member.key).is_some() || is_field(text))
     };
-    entry.members().iter().all(fits) && entry.get("other").is_some()
+    members.iter().all(fits) && members.iter().any(|member| member.key == "other")
 }
 
 pub(super) fn is_metadata(key: &str) -> bool {

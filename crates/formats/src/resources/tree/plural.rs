@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tolka_text::message::Rules;
 use tolka_text::{PluralCategory, PluralForm};
 
+use super::convention::has_only_forms;
 use super::{Collection, Entry, Place, Quote, Scalar};
 use crate::pass::{Form, replace_forms};
 use crate::resources::forms::has_placeholder;
@@ -92,7 +93,7 @@ impl Plural<'_, '_> {
         let is_enumeration = self.text(PluralCategory::Two).is_some()
             && self.text(PluralCategory::Few).is_none()
             && !self.members.iter().any(|member| has_placeholder(&member.scalar.text));
-        let has_company = self.name.is_empty() && map.entries.len() > categories + usize::from(has_description(map));
+        let has_company = self.name.is_empty() && !has_only_forms(&map.entries);
         !is_enumeration && (!has_company || has_placeholder(other))
     }
 
@@ -147,10 +148,6 @@ impl Plural<'_, '_> {
         let spans: Vec<_> = self.members.iter().map(|member| member.entry.span.start..member.entry.outer.end).collect();
         replace_forms(splice, &spans, entries, separator);
     }
-}
-
-fn has_description(map: &Collection) -> bool {
-    map.entries.iter().any(|entry| entry.key == "description")
 }
 
 /// Whether a text has a variable such as `{{count}}`, `%{count}` or `{{ .PluralCount }}`.

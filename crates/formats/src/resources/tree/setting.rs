@@ -45,9 +45,12 @@ pub(in crate::resources) fn follow_target(entry: &Entry, splice: &mut Splice, pa
 }
 
 /// What the plan calls a value that must stay as it is.
-pub(super) fn kind(key: &str, text: &str) -> Option<&'static str> {
+pub(in crate::resources) fn setting_kind(key: &str, text: &str) -> Option<&'static str> {
     if is_date_pattern(text) {
         return Some("date and number patterns");
+    }
+    if text.len() == 1 && ["mnemonic", "accesskey"].iter().any(|end| key.to_ascii_lowercase().ends_with(end)) {
+        return Some("access keys");
     }
     (is_identifier(text) || RAILS_SETTINGS.iter().any(|setting| key.ends_with(setting) && is_setting(setting, text)))
         .then_some("symbols, paths and settings")
@@ -75,7 +78,7 @@ fn is_date_pattern(text: &str) -> bool {
         || is_strftime()
 }
 
-/// A Ruby symbol, a colour, a path or a version.
+/// A boolean, a Ruby symbol, a colour, a path or a version.
 fn is_identifier(text: &str) -> bool {
     if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b":#/._-".contains(&byte)) {
         return false;
@@ -88,5 +91,5 @@ fn is_identifier(text: &str) -> bool {
     let is_path = (text.contains('/') && has_extension) || (text.starts_with(['/', '.']) && text[1..].contains('/'));
     let is_version = text.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
         && text.trim_end_matches('.').matches('.').count() > 1;
-    is_symbol || is_colour || is_path || is_version
+    matches!(text, "true" | "false") || is_symbol || is_colour || is_path || is_version
 }

@@ -174,7 +174,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
 
     fn text(&mut self, scalar: &Scalar, note: &str) -> Result<()> {
         let key = self.path.join(".");
-        if let Some(kind) = setting::kind(&key, &scalar.text).filter(|_| !self.is_prose) {
+        if let Some(kind) = setting::setting_kind(&key, &scalar.text).filter(|_| !self.is_prose) {
             self.pass.report.skip(kind);
             return Ok(());
         }
