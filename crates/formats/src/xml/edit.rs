@@ -3,8 +3,11 @@
 use super::Node;
 use crate::splice::Splice;
 
+/// The library escapes every carriage return, but one that belongs to the file's line end must stay as it is.
 pub(crate) fn escape_text(text: &str, out: &mut String) {
-    out.push_str(&quick_xml::escape::partial_escape(text));
+    for (index, line) in text.split("\r\n").enumerate() {
+        out.extend([if index > 0 { "\r\n" } else { "" }, &quick_xml::escape::partial_escape(line)]);
+    }
 }
 
 /// For a value in either kind of quotes. A parser would turn a bare line end or tab into a space.
