@@ -106,3 +106,19 @@ fn eight_processes_create_and_share_one_home() {
     }
     assert!(!sandbox.home_holds("merger"));
 }
+
+#[test]
+fn an_instruction_can_name_the_languages_and_the_rest_is_owned_up_to() {
+    let sandbox = Sandbox::with(&[("a.txt", "Hello Acme")]);
+    let instruction = "Into German, keep Acme unchanged. Frobnicate it".replace(' ', "~");
+    sandbox.run(&format!("translate a.txt --engine pseudo --instruction {instruction}")).expect(0, "not included");
+    assert_eq!(sandbox.read("a.de.txt"), "«Hélló Acme»");
+}
+
+#[test]
+fn a_bilingual_file_with_nothing_missing_comes_back_unchanged() {
+    let done = "msgid \"\"\nmsgstr \"Language: de\\n\"\n\nmsgid \"Open\"\nmsgstr \"Öffnen\"\n";
+    let sandbox = Sandbox::with(&[("de.po", done)]);
+    sandbox.ok("translate de.po --to de --engine pseudo -o again.po");
+    assert_eq!(sandbox.read("again.po"), done);
+}

@@ -21,7 +21,7 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
     }
     let glossaries = settings.glossaries.iter().map(|name| format!("There is no glossary named \"{name}\"."));
     let style_guide = settings.style_guide.iter().map(|name| format!("There is no style guide named \"{name}\"."));
-    let not_included = settings.not_understood.iter().cloned().chain(remarks(|report| &report.unmatched));
+    let not_included = settings.asked.not_included.iter().cloned().chain(remarks(|report| &report.unmatched));
     Plan {
         summary: summary(&measured),
         will_translate: measured.languages.iter().map(will_translate).collect(),
@@ -80,15 +80,12 @@ fn size(words: u64, segments: u64) -> String {
 }
 
 fn special_rules(settings: &PlanSettings, measured: &Measured) -> Vec<String> {
-    let mut rules = settings.select.describe();
-    if !settings.keep.is_empty() {
-        let shown = settings.keep.len().min(KEPT_TERMS_SHOWN);
-        let more = if shown < settings.keep.len() {
-            format!(" and {} more", settings.keep.len() - shown)
-        } else {
-            String::new()
-        };
-        rules.push(format!("Kept as they are: {}{more}.", settings.keep[..shown].join(", ")));
+    let mut rules = settings.asked.select.describe();
+    let keep = &settings.asked.keep;
+    if !keep.is_empty() {
+        let shown = keep.len().min(KEPT_TERMS_SHOWN);
+        let more = if shown < keep.len() { format!(" and {} more", keep.len() - shown) } else { String::new() };
+        rules.push(format!("Kept as they are: {}{more}.", keep[..shown].join(", ")));
     }
     if measured.totals.reused_words > 0 {
         rules.push("Repeated segments are translated once, and their repeats are free.".to_owned());

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::mem::take;
 use std::path::Path;
 
-use tolka_formats::{Basis, Extraction, Format, Limits, Report, extract};
+use tolka_formats::{Basis, Extraction, Format, Limits, Outline, Report, extract};
 use tolka_store::NewChunk;
 use tolka_text::{Language, Segment};
 
@@ -33,38 +33,13 @@ pub(super) struct Measured {
     pub chunks: Vec<NewChunk>,
 }
 
-/// Adjusts the settings to an instruction or a refinement.
-pub(super) fn follow(text: &str, source: &Source, limits: &Limits, settings: &mut PlanSettings) -> Result<()> {
-    let unselected = PlanSettings::default().options(limits);
-    let outline = extract(source.file(), &Language::english(), &unselected)?.report.outline;
-    let earlier = Compiled {
-        source: settings.source_language.take(),
-        targets: take(&mut settings.target_languages),
-        select: take(&mut settings.select),
-        keep: take(&mut settings.keep),
-        formality: None,
-        guidance: take(&mut settings.custom_instructions),
-        not_included: take(&mut settings.not_understood),
-    };
-    Compiled {
-        source: settings.source_language,
-        targets: settings.target_languages,
-        select: settings.select,
-        keep: settings.keep,
-        formality: _,
-        guidance: settings.custom_instructions,
-        not_included: settings.not_understood,
-    } = instruction::refine(earlier, text, &outline);
-    Ok(())
-}
-
-/// Instructions that would suit the file, for a caller who named no target language.
-pub(super) fn suggestions(measured: &Measured) -> Vec<String> {
-    instruction::suggest(&measured.reports[0].outline)
+/// What the whole file offers to choose from, whatever is selected.
+pub(super) fn outline(source: &Source, limits: &Limits) -> Result<Outline> {
+    Ok(extract(source.file(), &Language::english(), &PlanSettings::default().options(limits))?.report.outline)
 }
 
 pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits, chunk_words: u64) -> Result<Measured> {
-    let (options, targets) = (settings.options(limits), &settings.target_languages);
+    let (options, targets) = (settings.options(limits), &settings.asked.targets);
     // Without a target, any language serves to find out whether the file can be read and what is in it.
     let Extraction { format, source_language, basis, segments, report } =
         extract(source.file(), targets.first().unwrap_or(&Language::english()), &options)?;
@@ -105,7 +80,7 @@ pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits,
     }
     measured.totals.already_translated = measured.reports.iter().map(|report| report.finished as u64).sum();
     // A selection that matches nothing still gets a plan, which says so and can be refined.
-    if !has_text && measured.totals.already_translated == 0 && settings.select.is_empty() {
+    if !has_text && measured.totals.already_translated == 0 && settings.asked.select.is_empty() {
         let skipped = super::describe::skipped(&measured.reports);
         let held = if skipped.is_empty() { String::new() } else { format!(" (only {})", skipped.join(", ")) };
         let message =

@@ -21,7 +21,7 @@ pub(crate) use settings::PlanSettings;
 
 use crate::documents::{Analysis, source_key};
 use crate::service::blocking;
-use crate::{ErrorCode, Output, Result, Service};
+use crate::{ErrorCode, Output, Result, Service, instruction};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
@@ -164,8 +164,7 @@ pub(crate) async fn make(
     let shared = service.clone();
     let (settings, mut measured) = blocking(move || {
         let limits = &shared.settings().config.limits;
-        let settings = earlier
-            .updated(arguments, refinement, |text, settings| measure::follow(text, &source, limits, settings))?;
+        let settings = earlier.updated(arguments, refinement, || measure::outline(&source, limits))?;
         let measured = measure::measure(&source, &settings, limits, price::chunk_words(&shared, &settings)?)?;
         Ok((settings, measured))
     })
@@ -181,7 +180,7 @@ pub(crate) async fn make(
         let quote = price::quote(service, &settings, &measured).await?;
         analysis.plan = Some(describe::describe(&settings, measured, quote));
     } else {
-        analysis.suggested_instructions = measure::suggestions(&measured);
+        analysis.suggested_instructions = instruction::suggest(&measured.reports[0].outline);
     }
     Ok(Planned { settings: serde_json::to_string(&settings)?, plan: serde_json::to_string(&analysis)?, chunks })
 }

@@ -56,7 +56,7 @@ pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: 
         };
         if !engine.follows.instructions && quote.tiers.iter().all(|other| other.engine != engine.name) {
             let unfollowed = |text| format!("\"{text}\": the {} engine cannot follow guidance.", engine.name);
-            quote.not_included.extend(settings.custom_instructions.iter().map(unfollowed));
+            quote.not_included.extend(settings.asked.guidance.iter().map(unfollowed));
         }
         let reused_words = measured.totals.reused_words;
         quote.tiers.push(TierPlan {

@@ -2,12 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tolka_formats::{Limits, Options, Select};
+use tolka_formats::{Limits, Options, Outline, Select};
 use tolka_text::Language;
 
+use crate::instruction::{self, Compiled};
 use crate::{ErrorCode, Result};
 
-const MAX_INSTRUCTION_CHARACTERS: usize = 10_000;
+const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
 const MAX_KEPT_TERMS: usize = 10_000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -37,94 +38,103 @@ pub struct PlanArguments {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct PlanSettings {
-    pub source_language: Option<Language>,
-    pub target_languages: Vec<Language>,
+    /// The part that plain words can express, whether it came from them or from arguments.
+    pub asked: Compiled,
     pub engine: Option<String>,
-    pub keep: Vec<String>,
     pub glossaries: Vec<String>,
     pub style_guide: Option<String>,
-    /// Guidance for the engine, in the user's words.
-    pub custom_instructions: Vec<String>,
     pub remember: Option<bool>,
-    pub select: Select,
-    /// A sentence for each part of an instruction that could not be used.
-    pub not_understood: Vec<String>,
 }
 
 impl PlanSettings {
-    /// `follow` adjusts settings to a text in plain words. Explicit arguments come last, and so they win.
+    /// `outline` walks the file, so it is called only if there are words to read.
     pub fn updated(
         mut self,
         arguments: PlanArguments,
         refinement: Option<String>,
-        follow: impl Fn(&str, &mut Self) -> Result<()>,
+        outline: impl FnOnce() -> Result<Outline>,
     ) -> Result<Self> {
+        arguments.check_sizes()?;
         let [instruction, refinement] =
-            [arguments.instruction, refinement].map(|text| text.filter(|text| !text.trim().is_empty()));
-        let texts = [&instruction, &refinement, &arguments.custom_instructions];
-        if texts.into_iter().flatten().any(|text| text.chars().count() > MAX_INSTRUCTION_CHARACTERS) {
-            let message = format!("An instruction can have {MAX_INSTRUCTION_CHARACTERS} characters. Shorten it.");
-            return Err(ErrorCode::TooLarge.error(message));
+            [&arguments.instruction, &refinement].map(|text| text.as_deref().filter(|text| !text.trim().is_empty()));
+        let has_words = instruction.or(refinement).is_some();
+        let outline = if has_words { outline()? } else { Outline::default() };
+        let given = arguments.target_languages.iter().flatten().map(|name| Ok(Language::parse(name)?));
+        let given = given.collect::<Result<Vec<_>>>()?;
+        // The words are read knowing the targets, which "into column H" and "not French" refer to.
+        if !given.is_empty() {
+            self.asked.targets = given.clone();
         }
-        // An argument adds to what words in the same call asked for, and otherwise replaces what was there.
-        let has_words = instruction.is_some() || refinement.is_some();
-        let earlier_targets = self.target_languages.clone();
-        if instruction.is_some() {
+        if let Some(text) = instruction {
+            let is_afresh = given.is_empty() && !instruction::compile(text, &outline).targets.is_empty();
+            let targets = if is_afresh { Vec::new() } else { self.asked.targets };
             // A new instruction says afresh what to translate, but not where the text may go or stay.
-            let Self { source_language, engine, remember, .. } = self;
-            self = Self { source_language, engine, remember, ..Self::default() };
+            let asked = Compiled { source: self.asked.source, targets, ..Compiled::default() };
+            let asked = instruction::refine(asked, text, &outline);
+            self = Self { asked, engine: self.engine, remember: self.remember, ..Self::default() };
         }
-        for text in instruction.iter().chain(&refinement) {
-            follow(text, &mut self)?;
+        if let Some(text) = refinement {
+            self.asked = instruction::refine(self.asked, text, &outline);
         }
-        if let Some(names) = arguments.target_languages.filter(|names| !names.is_empty()) {
-            let targets = names.iter().map(|name| Ok(Language::parse(name)?)).collect::<Result<Vec<_>>>()?;
-            let is_instructed = |language: &&Language| instruction.is_some() || !earlier_targets.contains(language);
-            for overruled in self.target_languages.iter().filter(is_instructed).filter(|named| !targets.contains(named))
-            {
-                let name = overruled.name();
-                self.not_understood.push(format!("{name} is in the instruction, but not among the target languages."));
-            }
-            self.target_languages = targets;
-        } else if self.target_languages.is_empty() && instruction.is_some() {
-            self.target_languages = earlier_targets;
+        if !given.is_empty() {
+            confine_targets(&mut self.asked, given);
         }
-        if let Some(terms) = arguments.keep {
-            let instructed = if has_words { self.keep } else { Vec::new() };
-            let terms = terms.iter().map(|term| term.trim().to_owned()).filter(|term| !term.is_empty());
-            self.keep = instructed.into_iter().chain(terms).collect();
-        }
-        if let Some(text) = arguments.custom_instructions {
-            self.custom_instructions.retain(|_| has_words);
-            self.custom_instructions.extend(Some(text).filter(|text| !text.trim().is_empty()));
+        self.overruled_by(arguments, has_words)
+    }
+
+    /// An argument adds to what words in the same call asked for. Without such words, it replaces what was there.
+    fn overruled_by(mut self, arguments: PlanArguments, has_words: bool) -> Result<Self> {
+        let asked = &mut self.asked;
+        for (list, given) in [
+            (&mut asked.keep, arguments.keep),
+            (&mut asked.guidance, arguments.custom_instructions.map(|text| vec![text])),
+        ] {
+            list.retain(|_| has_words || given.is_none());
+            list.extend(given.iter().flatten().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()));
+            remove_repeats(list);
         }
         match arguments.select {
-            Some(select) if has_words => self.select.overlay(select),
-            Some(select) => self.select = select,
+            Some(select) if has_words => asked.select.overlay(select),
+            Some(select) => asked.select = select,
             None => {}
         }
-        let source_language = arguments.source_language.as_deref().map(Language::parse).transpose()?;
-        self.source_language = source_language.or(self.source_language);
+        asked.source = arguments.source_language.as_deref().map(Language::parse).transpose()?.or(asked.source.take());
+        remove_repeats(&mut asked.targets);
         self.engine = arguments.engine.or(self.engine);
         self.glossaries = arguments.glossaries.unwrap_or(self.glossaries);
         self.style_guide = arguments.style_guide.or(self.style_guide);
         self.remember = arguments.remember.or(self.remember);
-        remove_repeats(&mut self.target_languages);
-        remove_repeats(&mut self.keep);
-        if self.keep.len() > MAX_KEPT_TERMS {
-            return Err(ErrorCode::TooLarge.error(format!("A plan can keep {MAX_KEPT_TERMS} terms. Give fewer.")));
-        }
         Ok(self)
     }
 
     /// Extracting and merging must use the same options.
     pub fn options(&self, limits: &Limits) -> Options {
-        Options {
-            source: self.source_language.clone(),
-            select: self.select.clone(),
-            limits: limits.clone(),
-            ..Options::default()
+        let Compiled { source, select, .. } = &self.asked;
+        Options { source: source.clone(), select: select.clone(), limits: limits.clone(), ..Options::default() }
+    }
+}
+
+impl PlanArguments {
+    fn check_sizes(&self) -> Result<()> {
+        if self.custom_instructions.as_ref().is_some_and(|text| text.chars().count() > MAX_GUIDANCE_CHARACTERS) {
+            let message = format!("`custom_instructions` can have {MAX_GUIDANCE_CHARACTERS} characters. Shorten it.");
+            return Err(ErrorCode::TooLarge.error(message));
         }
+        if self.keep.as_ref().is_some_and(|terms| terms.len() > MAX_KEPT_TERMS) {
+            return Err(ErrorCode::TooLarge.error(format!("A plan can keep {MAX_KEPT_TERMS} terms. Give fewer.")));
+        }
+        Ok(())
+    }
+}
+
+/// Words can narrow the given targets, but neither add to them nor leave none.
+fn confine_targets(asked: &mut Compiled, given: Vec<Language>) {
+    for added in asked.targets.extract_if(.., |target| !given.contains(target)) {
+        asked.not_included.push(format!("{} is in the instruction, but not among the target languages.", added.name()));
+    }
+    if asked.targets.is_empty() {
+        asked.not_included.push("The instruction leaves out every target language, so all are kept.".to_owned());
+        asked.targets = given;
     }
 }
 

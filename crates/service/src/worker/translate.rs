@@ -58,7 +58,7 @@ fn job(batch: &Batch, language: &str) -> Result<Job> {
     Ok(Job {
         pair: Pair { from: analysis.source_language, to: Language::parse(language)? },
         quality: serde_json::from_value(batch.quality.as_deref().into())?,
-        guidance: Guidance { keep: settings.keep },
+        guidance: Guidance { keep: settings.asked.keep },
     })
 }
 

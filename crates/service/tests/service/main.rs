@@ -3,6 +3,7 @@
 mod app;
 mod files;
 mod flow;
+mod instruction;
 mod planning;
 mod registry;
 mod worker;

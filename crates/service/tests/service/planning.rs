@@ -112,3 +112,26 @@ async fn an_idempotency_key_repeats_only_the_same_request() {
     assert_eq!(std::fs::read_dir(app.folder.path().join("home/blobs")).unwrap().count(), 1);
     app.refused("create_translation", create("Bye"), IdempotencyKeyReused, "new key").await;
 }
+
+#[tokio::test]
+async fn an_instruction_plans_afresh_and_a_refinement_adjusts() {
+    let app = App::new();
+    let create = json!({ "content": SHOP, "filename": "en.json", "engine": "pseudo" });
+    let id = app.ok("create_translation", create).await["id"].take();
+    for (mut arguments, targets, segments, not_included) in [
+        (json!({ "instruction": "Translate into German, only keys under cart" }), &["de"][..], 2, ""),
+        (json!({ "refinement": "also French" }), &["de", "fr"], 4, ""),
+        (json!({ "instruction": "formal tone" }), &["de", "fr"], 6, "cannot follow"),
+        (json!({ "instruction": "into Danish", "target_languages": ["pl"] }), &["pl"], 3, "Danish"),
+        (json!({ "instruction": "not French", "target_languages": ["fr", "pl"] }), &["pl"], 3, ""),
+        (json!({ "instruction": "Into Danish. Frobnicate the widgets" }), &["da"], 3, "Frobnicate the widgets"),
+    ] {
+        arguments["batch_id"] = id.clone();
+        let plan = app.ok("plan_translation", arguments.clone()).await["plan"].take();
+        let planned: Vec<_> = plan["languages"].as_array().unwrap().iter().map(|pair| &pair["target"]).collect();
+        assert_eq!(json!([planned, plan["totals"]["segments"]]), json!([targets, segments]), "{arguments}");
+        assert_eq!(plan["engines"][0]["engine"], "pseudo");
+        assert_eq!(plan["not_included"] == json!([]), not_included.is_empty(), "{plan}");
+        assert!(plan["not_included"].to_string().contains(not_included), "{plan}");
+    }
+}
