@@ -84,15 +84,20 @@ pub fn complain(error: &Error) {
     say(format!("error ({}): {error}", error.code));
 }
 
-/// Lists the segments that kept their source text, each with its language, its location and the reasons.
-pub fn list_kept<'a>(file: &str, kept: impl ExactSizeIterator<Item = (&'a str, &'a str, &'a [Issue])>) {
-    if kept.len() > 0 {
-        say(format!("{file}: {} of its segments kept the source text:", kept.len()));
+/// Lists segments under a heading, each with its language, its location and its first issue. There are `count` in all.
+pub fn list_segments<'a>(heading: &str, count: u64, listed: impl Iterator<Item = (&'a str, &'a str, &'a [Issue])>) {
+    if count == 0 {
+        return;
     }
-    for (language, location, issues) in kept {
+    let mut lines = vec![format!("{heading} ({count}):")];
+    for (language, location, issues) in listed {
         let reason = issues.first().map_or("No translation was given.", |issue| &issue.message);
-        say(format!("  {location} ({language}): {reason}"));
+        lines.push(format!("  {location} ({language}): {reason}"));
     }
+    if let more @ 1.. = (count + 1).saturating_sub(lines.len() as u64) {
+        lines.push(format!("  and {more} more"));
+    }
+    say(lines.join("\n"));
 }
 
 /// Rows with their columns lined up.

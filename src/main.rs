@@ -8,7 +8,7 @@ mod runtime;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use tolka_service::{ErrorCode, Result, Settings};
+use tolka_service::{Error, ErrorCode, Result, Settings};
 
 use crate::commands::{Context, batches, exchange, lists, mcp, models, translate};
 use crate::console::{Console, Exit};
@@ -59,7 +59,8 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let console = Console { json: cli.json };
-    run(cli, console).unwrap_or_else(|error| console.fail(&error)).into()
+    let outcome = std::panic::catch_unwind(|| run(cli, console)).unwrap_or_else(|_| Err(Error::panicked()));
+    outcome.unwrap_or_else(|error| console.fail(&error)).into()
 }
 
 fn run(cli: Cli, console: Console) -> Result<Exit> {

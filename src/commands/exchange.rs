@@ -11,7 +11,7 @@ use tolka_service::{Error, ErrorCode, Result};
 use tolka_text::{Code, Content, Language, PluralForm, Segment};
 
 use super::Context;
-use crate::console::{Exit, list_kept, print_json, say};
+use crate::console::{Exit, list_segments, print_json, say};
 
 #[derive(clap::Args)]
 struct Source {
@@ -131,7 +131,8 @@ impl Merge {
             let path = tolka_service::with_languages(&self.output, std::slice::from_ref(target));
             write_all(&[(path.clone(), &merged.bytes)], self.force)?;
             merged.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
-            list_kept(file.name, merged.kept.iter().map(|kept| (kept.language.tag(), &*kept.location, &*kept.issues)));
+            let kept = merged.kept.iter().map(|kept| (kept.language.tag(), &*kept.location, &*kept.issues));
+            list_segments("Segments that kept their source text", merged.kept.len() as u64, kept);
             let path = path.to_string_lossy();
             context.console.show(&json!({ "path": path, "failed_segments": merged.kept }), || path.to_string())?;
             Ok(if merged.kept.is_empty() { Exit::Done } else { Exit::Partial })

@@ -5,12 +5,17 @@ use std::io::IsTerminal;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tolka_client::{FileOutcome, Request, Run};
-use tolka_service::{BatchView, ErrorCode, Plan, PlanArguments, Result, Status};
+use tolka_service::operations::SegmentView;
+use tolka_service::{BatchView, Counts, ErrorCode, Plan, PlanArguments, Result, Status};
+use tolka_text::Issue;
 
 use super::{Context, Tier};
-use crate::console::{Console, Exit, complain, list_kept, say, short_path};
+use crate::console::{Console, Exit, complain, list_segments, say, short_path};
 use crate::progress;
 use crate::runtime::on_interrupt;
+
+/// `--json` has more.
+const FLAGGED_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -162,6 +167,7 @@ fn report(console: Console, outcomes: &[FileOutcome], is_dry_run: bool, is_saved
     };
     let value = match outcomes {
         _ if !console.json => Value::Null,
+        [FileOutcome { batch: None, error: Some(error), .. }] => error.to_json(),
         [only] => as_json(only),
         several => json!({ "data": several.iter().map(as_json).collect::<Vec<_>>() }),
     };
@@ -176,18 +182,24 @@ fn report(console: Console, outcomes: &[FileOutcome], is_dry_run: bool, is_saved
 }
 
 fn remark_on(outcome: &FileOutcome, is_saved: bool) {
-    let kept = outcome.failed_segments.iter().map(|segment| (&*segment.language, &*segment.location, &*segment.issues));
-    list_kept(&outcome.source_path, kept);
     outcome.error.iter().for_each(complain);
     let Some(batch) = &outcome.batch else { return };
+    let (name, Counts { translated, reused, flagged, failed }) = (&batch.file_name, batch.report);
+    fn line(segment: &SegmentView) -> (&str, &str, &[Issue]) {
+        (&segment.language, &segment.location, &segment.issues)
+    }
+    let flagged_lines = outcome.flagged_segments.iter().take(FLAGGED_SHOWN).map(line);
+    list_segments(&format!("{name}: segments that need a look"), flagged, flagged_lines);
+    list_segments(
+        &format!("{name}: segments that kept their source text"),
+        failed,
+        outcome.failed_segments.iter().map(line),
+    );
     batch.notes.iter().for_each(|note| say(format!("note: {note}")));
-    if batch.status == Status::Completed && batch.report.translated > 0 {
-        let tolka_service::Counts { translated, reused, flagged, failed } = batch.report;
-        let models = if batch.models.is_empty() { String::new() } else { format!(", by {}", batch.models.join(", ")) };
-        let name = &batch.file_name;
-        say(format!(
-            "{name}: {translated} segments translated, {reused} reused, {flagged} flagged, {failed} failed{models}."
-        ));
+    if batch.status == Status::Completed && translated > 0 {
+        let models =
+            if batch.models.is_empty() { String::new() } else { format!(", with {}", batch.models.join(", ")) };
+        say(format!("{name}: {translated} translated, {reused} reused, {flagged} flagged, {failed} failed{models}."));
     }
     if outcome.is_resumable {
         say(format!("The finished work is kept in the batch {}. The same command picks it up.", batch.id));

@@ -39,7 +39,7 @@ fn the_configuration_is_followed_or_its_fault_is_named() {
         ("[tiers]\nlite = 'house'", 2, "[tiers]"),
         ("[engines.house]\nkind = 'magic'", 2, "line 2"),
         ("[limits]\ntext_bytes = 4", 1, "too_large"),
-        ("\u{FEFF}[tiers]\r\nstandard = 'pseudo'\r\nlite = 'pseudo'", 0, "1 segments translated"),
+        ("\u{FEFF}[tiers]\r\nstandard = 'pseudo'\r\nlite = 'pseudo'", 0, "1 translated"),
     ] {
         sandbox.write("../home/config.toml", config);
         sandbox.run("translate a.txt --to de").expect(status, words);

@@ -36,6 +36,7 @@ fn a_replaced_file_keeps_its_permissions_and_links() {
     sandbox.ok("translate en.json --to de,fr --engine pseudo --force");
     let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((sandbox.read("shared/de.json").as_str(), mode(sandbox.path("shared/de.json"))), (APP_DONE, 0o640));
+    assert_eq!(mode(sandbox.home().join("tolka.db")), 0o600);
     assert_eq!((mode(sandbox.path("fr.json")), mode(sandbox.home())), (mode(sandbox.path("en.json")), 0o700));
 }
 

@@ -14,6 +14,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Client;
 
+/// A saved batch has the rest.
+const MOST_SEGMENTS_LISTED: u64 = 1000;
+
 pub struct Request {
     pub files: Vec<String>,
     pub plan: PlanArguments,
@@ -25,7 +28,7 @@ pub struct Request {
     pub save_batch: bool,
 }
 
-/// How far one file has come. It shows as its batch, with the files written and the segments that failed.
+/// How far one file has come. It shows as its batch, with the files written and the segments that need a look.
 #[derive(Default, Serialize)]
 pub struct FileOutcome {
     pub source_path: String,
@@ -33,6 +36,7 @@ pub struct FileOutcome {
     pub batch: Option<BatchView>,
     pub files: Vec<DeliveredFile>,
     pub failed_segments: Vec<SegmentView>,
+    pub flagged_segments: Vec<SegmentView>,
     #[serde(skip)]
     pub error: Option<Error>,
     /// The batch holds finished work that the same command can still use, and so is not erased.
@@ -148,14 +152,18 @@ impl<'a> Run<'a> {
             plan: self.request.plan.clone(),
             ..CreateTranslation::default()
         };
-        let created = self.client.call(create.clone()).await;
-        let is_stale = match &created {
-            Ok(batch) => matches!(batch.status, Status::Failed | Status::Cancelled),
-            Err(error) => error.code == ErrorCode::IdempotencyKeyReused,
+        let (Client { service, session }, Some(key)) = (self.client, key) else {
+            return self.client.call(create).await;
         };
-        let Some(key) = key.filter(|_| is_stale) else { return created };
-        self.client.service.discard_run(&self.client.session, &key).await?;
-        self.client.call(create).await
+        service.discard_run(session, &key, |status| !matches!(status, Status::Translating | Status::Completed)).await?;
+        match self.client.call(create.clone()).await {
+            // The file has changed since the run that was killed.
+            Err(error) if error.code == ErrorCode::IdempotencyKeyReused => {
+                service.discard_run(session, &key, |_| true).await?;
+                self.client.call(create).await
+            }
+            created => created,
+        }
     }
 
     async fn translate_file(&self, outcome: &mut FileOutcome, observe: impl Fn(&BatchView) -> Observer) -> Result<()> {
@@ -176,9 +184,8 @@ impl<'a> Run<'a> {
             *batch = client.call(CancelTranslation { batch_id: batch_id.clone() }).await?;
         }
         outcome.is_resumable = batch.status == Status::Completed;
-        if batch.report.failed > 0 {
-            outcome.failed_segments = self.failed_segments(&batch_id).await?;
-        }
+        outcome.failed_segments = self.segments(&batch_id, SegmentState::Failed, batch.report.failed).await?;
+        outcome.flagged_segments = self.segments(&batch_id, SegmentState::Flagged, batch.report.flagged).await?;
         match batch.status {
             Status::Completed => Ok(()),
             _ => Err(batch.error.clone().unwrap_or_else(|| {
@@ -200,22 +207,22 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    async fn failed_segments(&self, batch_id: &str) -> Result<Vec<SegmentView>> {
+    /// The first of the `count` segments that are in this state.
+    async fn segments(&self, batch_id: &str, state: SegmentState, count: u64) -> Result<Vec<SegmentView>> {
         let mut list = ListSegments {
             batch_id: batch_id.to_owned(),
-            state: Some(SegmentState::Failed),
+            state: Some(state),
             paging: Paging { limit: Some(100), cursor: None },
             ..ListSegments::default()
         };
         let mut segments = Vec::new();
-        loop {
+        while (segments.len() as u64) < count.min(MOST_SEGMENTS_LISTED) {
             let page = self.client.call(list.clone()).await?;
             segments.extend(page.data);
-            list.paging.cursor = page.next_cursor;
-            if !page.has_more {
-                return Ok(segments);
-            }
+            let Some(cursor) = page.next_cursor else { break };
+            list.paging.cursor = Some(cursor);
         }
+        Ok(segments)
     }
 }
 

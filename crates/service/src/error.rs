@@ -71,7 +71,8 @@ impl Error {
         serde_json::json!({ "error": self })
     }
 
-    pub(crate) fn panicked() -> Self {
+    /// What a caller is told of a panic.
+    pub fn panicked() -> Self {
         ErrorCode::Internal.error("Tolka hit a fault of its own. Please report it, with the file if you can share it.")
     }
 }

@@ -6,7 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
 
-use tolka_store::BatchFilter;
+use tolka_store::{BatchFilter, Status};
 
 use crate::disk::{create_private_folder, file_error};
 use crate::operations::DeleteBatch;
@@ -53,9 +53,10 @@ impl Service {
         Ok(self.store().await?.detach_batch(&session.caller, batch_id).await?)
     }
 
-    /// Erases what an earlier run left under this idempotency key.
-    pub async fn discard_run(&self, session: &Session, idempotency_key: &str) -> Result<()> {
-        if let Some(batch) = self.store().await?.batch_by_key(&session.caller, idempotency_key).await? {
+    /// Erases what an earlier run left under this idempotency key, if its status calls for that.
+    pub async fn discard_run(&self, session: &Session, idempotency_key: &str, when: fn(Status) -> bool) -> Result<()> {
+        let earlier = self.store().await?.batch_by_key(&session.caller, idempotency_key).await?;
+        if let Some(batch) = earlier.filter(|batch| when(batch.status)) {
             self.call(session, DeleteBatch { batch_id: batch.id }).await?;
         }
         Ok(())

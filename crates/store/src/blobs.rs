@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::with_file;
+use crate::files::{create_private, with_file};
 use crate::{Error, Result};
 
 /// Keys are made of ids that Tolka generated, never of names that a user gave.
@@ -27,7 +27,7 @@ impl Blobs {
         let flush = self.flush;
         with_file(self.folder.join(key), move |path| {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut file = fs::File::create(path)?;
+            let mut file = create_private(path)?;
             file.write_all(bytes.as_ref())?;
             file.write_all(&checksum(bytes.as_ref()))?;
             if flush { file.sync_data() } else { Ok(()) }

@@ -1,7 +1,7 @@
 //! Opening and migrating the database, and the little that differs between SQLite and PostgreSQL.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -10,7 +10,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyPool, ConnectOptions, Executor, Row, SqlStr, Transaction};
 
-use crate::error::with_file;
+use crate::files::{create_private, with_file};
 use crate::{Error, Result};
 
 /// A released migration never changes: add another.
@@ -42,17 +42,13 @@ impl Store {
         let pool = AnyPoolOptions::new().max_connections(connections);
         let (pool, url, _lock) = match location {
             Location::Sqlite(path) => {
-                // sqlx locks only PostgreSQL while it migrates, and SQLite's switch to WAL does not wait for others.
-                let lock = with_file(path.with_extension("lock"), |path| {
-                    let file = File::create(path)?;
-                    file.lock().map(|()| file)
-                });
+                let lock = with_file(path.clone(), lock_and_create);
                 let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
                 let pool = pool.test_before_acquire(false).acquire_timeout(Duration::from_secs(120));
                 let pool = pool.after_connect(|connection, _| {
                     Box::pin(async move { connection.execute(SQLITE_SETUP).await.map(drop) })
                 });
-                (pool, format!("sqlite:{file}?mode=rwc"), Some(lock.await?))
+                (pool, format!("sqlite:{file}"), Some(lock.await?))
             }
             Location::Postgres(url) => (pool.acquire_timeout(Duration::from_secs(10)), url.clone(), None),
         };
@@ -106,6 +102,16 @@ impl Store {
         }
         Err(sqlx::Error::Protocol("another process keeps the deleted text in the write-ahead log".to_owned()).into())
     }
+}
+
+/// sqlx locks only PostgreSQL while it migrates, and SQLite's switch to WAL does not wait for other processes.
+fn lock_and_create(database: &Path) -> std::io::Result<File> {
+    let lock = File::create(database.with_extension("db-lock"))?;
+    lock.lock()?;
+    if !database.try_exists()? {
+        create_private(database)?;
+    }
+    Ok(lock)
 }
 
 fn migrator() -> Migrator {

@@ -18,13 +18,3 @@ pub enum Error {
     #[error("Cannot use {} ({source}). Check its permissions and that the disk has room.", path.display())]
     File { path: PathBuf, source: io::Error },
 }
-
-/// Runs file operations on `path` off the async executor.
-pub(crate) async fn with_file<T: Send + 'static>(
-    path: PathBuf,
-    work: impl FnOnce(&std::path::Path) -> io::Result<T> + Send + 'static,
-) -> Result<T> {
-    let own = path.clone();
-    let outcome = tokio::task::spawn_blocking(move || work(&own)).await.unwrap_or_else(|error| Err(error.into()));
-    outcome.map_err(|source| Error::File { path, source })
-}

@@ -12,6 +12,7 @@ mod caller;
 mod chunks;
 mod database;
 mod error;
+mod files;
 mod ledger;
 mod lifecycle;
 mod queue;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tolka_store::{Batch, NewBatch, Scope, Status, new_id};
+use tolka_store::{Batch, NewBatch, Planned, Scope, Status, new_id};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::check_label;
@@ -76,20 +76,37 @@ impl Operation for CreateTranslation {
             idempotency_key: key.clone(),
             request_hash: request_hash.clone(),
         };
-        let (store, blobs) = (call.store().await?, call.service.blobs());
-        let created = match blobs.put(&source_key(&id), source).await {
-            Ok(()) => store.create_batch(&call.session.caller, batch, planned).await,
-            Err(error) => Err(error),
-        };
-        if let Ok(Some(batch)) = created {
-            return BatchView::new(batch);
+        match store_batch(&call, batch, planned, source).await? {
+            Some(batch) => BatchView::new(batch),
+            // Another request with the same key got there first.
+            None => {
+                let earlier = repeated(&call, key.as_deref(), &request_hash).await?;
+                BatchView::new(earlier.ok_or_else(|| super::no_such_batch(&id))?)
+            }
         }
-        blobs.delete_under(&id).await?;
-        created?;
-        // Another request with the same key got there first.
-        let earlier = repeated(&call, key.as_deref(), &request_hash).await?;
-        BatchView::new(earlier.ok_or_else(|| super::no_such_batch(&id))?)
     }
+}
+
+/// `None` if the idempotency key is taken.
+async fn store_batch(call: &Call<'_>, batch: NewBatch, planned: Planned, source: Source) -> Result<Option<Batch>> {
+    let (store, blobs, caller) = (call.store().await?, call.service.blobs(), &call.session.caller);
+    let (id, key) = (batch.id.clone(), source_key(&batch.id));
+    // Others may approve a batch as soon as they see it, so its file comes first. A run is alone with its batch, and
+    // there the row comes first, so that a kill leaves no file that the next run cannot find and erase.
+    let stored = async {
+        if !batch.attached {
+            blobs.put(&key, source).await?;
+            return store.create_batch(caller, batch, planned).await;
+        }
+        let created = store.create_batch(caller, batch, planned).await?;
+        blobs.put(&key, source).await.map(|()| created)
+    };
+    let stored = stored.await;
+    if !matches!(stored, Ok(Some(_))) {
+        blobs.delete_under(&id).await?;
+        store.delete_batch(caller, &id).await?;
+    }
+    Ok(stored?)
 }
 
 async fn from_disk(call: &Call<'_>, path: String, filename: Option<String>) -> Result<Source> {

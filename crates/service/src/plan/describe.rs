@@ -61,6 +61,9 @@ pub(super) fn skipped(reports: &[Report]) -> Vec<String> {
 
 fn summary(measured: &Measured) -> String {
     let names: Vec<String> = measured.languages.iter().map(|language| language.target.name()).collect();
+    if measured.totals.segments == 0 && measured.totals.already_translated > 0 {
+        return format!("{} lacks nothing in {}, and stays as it is.", measured.file_name, names.join(", "));
+    }
     format!(
         "Translate {} from {} into {}: {}.",
         measured.file_name,

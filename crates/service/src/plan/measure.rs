@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::mem::take;
 use std::path::Path;
 
 use tolka_formats::{Basis, Extraction, Format, Limits, Outline, Report, extract};
@@ -11,7 +10,6 @@ use tolka_text::{Language, Segment};
 
 use super::{LanguagePlan, PlanSettings, PreviewItem, Source, Totals};
 use crate::documents::Sources;
-use crate::instruction::{self, Compiled};
 use crate::{ErrorCode, Output, Placement, Result};
 
 const PREVIEW_ITEMS: usize = 10;
