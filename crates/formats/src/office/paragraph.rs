@@ -15,6 +15,9 @@ use crate::xml::Node;
 /// How much more a letter counts towards the main look if it has no formatting of its own.
 const PLAIN_WEIGHT: usize = 3;
 
+/// In runs. It keeps the time linear.
+const FARTHEST_LOOK_AHEAD: usize = 64;
+
 pub(super) struct Paragraph<'a> {
     pub(super) inline: Inline<Payload<'a>>,
     /// The run with the main formatting, which is no code. There is none if the paragraph has no text.
@@ -210,6 +213,7 @@ fn first_run<'i, 'a>(items: &'i [Item<'a>]) -> Option<&'i Run<'a>> {
 
 /// Whether `run` only adds to the formatting of `outer`, which goes on after it: a bold word in an italic phrase.
 fn is_nested<'a>(run: &Run<'a>, outer: &Run<'a>, rest: &[Item<'a>]) -> bool {
-    let mut others = texts(rest).filter(|(text, other)| other.look != run.look && !text.trim().is_empty());
+    let mut others =
+        texts(rest).take(FARTHEST_LOOK_AHEAD).filter(|(text, other)| other.look != run.look && !text.trim().is_empty());
     run.look.extends(&outer.look) && others.next().is_some_and(|(_, next)| next.look == outer.look)
 }

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::locale::declare_proofing_language;
-use super::ooxml::{Drawing, Parts, Relationship, Template, find};
+use super::ooxml::{Drawing, Parts, Relationship, Template, find, update_chart_data};
+use super::visitor::Repeats;
 use super::{Place, Visitor};
 use crate::package::Package;
 use crate::pass::Pass;
+use crate::splice::Splice;
 use crate::{Error, Result};
 
 /// The relationships that lead to more text of a slide, what to call each, and what the plan counts it under.
@@ -85,9 +87,18 @@ impl Presentation<'_, '_, '_> {
         let template = parent.and_then(|parent| self.templates.get(parent));
         let shrinks = !matches!(place.part.as_str(), "notes" | "comments");
         let drawing = Drawing { template, is_template, shrinks, ..Drawing::default() };
+        let mut labels = Repeats::new();
         self.package.edit_xml(part, self.pass, |root, splice, pass| {
-            drawing.walk(root, &mut Visitor::new(place.clone(), splice, pass))
+            let mut visitor = Visitor::new(place.clone(), splice, pass);
+            drawing.walk(root, &mut visitor)?;
+            labels = visitor.repeats;
+            // A slide that was left out keeps its language and its direction too.
+            if !is_template && !visitor.has_translated {
+                *splice = Splice::new(splice.text(), splice.was_legacy());
+            }
+            Ok(())
         })?;
+        update_chart_data(part, &labels, &place, self.parts, self.package, self.pass)?;
         for (kind, name, counted_under) in ATTACHMENTS {
             for attachment in relationships.iter().filter(|relationship| relationship.kind == kind) {
                 self.walk_part(&attachment.target, place.within(name, counted_under), false, depth + 1)?;

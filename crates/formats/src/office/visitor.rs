@@ -1,5 +1,7 @@
 //! What a walk over one XML part carries along, and the texts that are offered the same way in every part.
 
+use std::collections::HashMap;
+
 use tolka_text::has_words;
 use tolka_text::message::Part;
 
@@ -12,6 +14,9 @@ use crate::xml::{Node, escape_attribute, escape_text};
 use crate::{Report, Result};
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["bmp", "emf", "gif", "jpeg", "jpg", "png", "svg", "tif", "wmf"];
+
+/// Translations, by source text, of what the file also stores elsewhere: a chart's label, or a field's property.
+pub(crate) type Repeats = HashMap<String, String>;
 
 /// Where in a document a text is.
 #[derive(Clone, Default)]
@@ -53,11 +58,21 @@ pub(crate) struct Visitor<'v, 's, 'p> {
     pub(super) locale: Locale,
     /// How many paragraphs with words the place has had.
     pub(super) paragraphs: usize,
+    pub(super) repeats: Repeats,
+    pub(super) has_translated: bool,
 }
 
 impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
     pub(crate) fn new(place: Place, splice: &'v mut Splice<'s>, pass: &'v mut Pass<'p>) -> Self {
-        Self { locale: Locale::new(pass.target()), splice, pass, place, paragraphs: 0 }
+        Self {
+            locale: Locale::new(pass.target()),
+            splice,
+            pass,
+            place,
+            paragraphs: 0,
+            repeats: Repeats::new(),
+            has_translated: false,
+        }
     }
 
     pub(super) fn offer(&mut self, paragraph: &Paragraph) -> Result<Option<Vec<Part>>> {
@@ -66,18 +81,31 @@ impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
         }
         self.paragraphs += 1;
         let location = self.place.locate(&format!("paragraph {}", self.paragraphs));
-        Ok(self.pass.inline(&self.place.unit(&location), &paragraph.inline)?.map(|translated| translated.value))
+        let translated = self.pass.inline(&self.place.unit(&location), &paragraph.inline)?;
+        self.has_translated |= translated.is_some();
+        Ok(translated.map(|translated| translated.value))
     }
 
     pub(super) fn offer_text(&mut self, text: &str, what: &str) -> Result<Option<String>> {
         let location = self.place.locate(what);
-        Ok(self.pass.text(&self.place.unit(&location), text)?.map(|translated| translated.value))
+        let translated = self.pass.text(&self.place.unit(&location), text)?;
+        self.has_translated |= translated.is_some();
+        Ok(translated.map(|translated| translated.value))
     }
 
     /// Translates an element that holds only text.
     pub(super) fn translate_content(&mut self, node: Node, what: &str) -> Result<()> {
         if let Some(text) = self.offer_text(&node.text(), what)? {
             set_text(node, &text, self.splice);
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::translate_content`], and remembers the translation among the repeats.
+    pub(super) fn translate_repeat(&mut self, node: Node, what: &str) -> Result<()> {
+        if let Some(text) = self.offer_text(&node.text(), what)? {
+            set_text(node, &text, self.splice);
+            self.repeats.entry(node.text().into_owned()).or_insert(text);
         }
         Ok(())
     }

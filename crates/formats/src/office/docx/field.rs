@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::runs::properties;
 use crate::office::flow::Markup;
 use crate::xml::Node;
 
@@ -30,8 +31,7 @@ impl Piece<'_> {
     pub(super) fn add_to(self, markup: &mut Markup) {
         match self {
             Self::InRun(run, child) => {
-                let properties = run.elements().next().filter(|first| first.local() == "rPr");
-                let head_end = properties.map_or(run.content().start, |properties| properties.span().end);
+                let head_end = properties(run).map_or(run.content().start, |properties| properties.span().end);
                 markup.extend([run.span().start..head_end, child.span(), run.end_tag()]);
             }
             Self::Whole(node) => markup.push(node.span()),

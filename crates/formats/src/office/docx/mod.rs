@@ -10,8 +10,9 @@ mod story;
 use std::collections::HashSet;
 
 use super::locale::declare_proofing_language;
-use super::ooxml::{Drawing, Parts, find};
+use super::ooxml::{Drawing, Parts, find, update_chart_data};
 use super::stylesheet::Stylesheet;
+use super::visitor::Repeats;
 use super::{Place, Visitor};
 use crate::package::Package;
 use crate::pass::Pass;
@@ -65,14 +66,16 @@ pub(super) fn walk(package: &mut Package, pass: &mut Pass) -> Result<()> {
         let found: Vec<_> = related.chain(parts.of_type(content_type)).filter(|part| walked.insert(part)).collect();
         for (index, part) in found.iter().enumerate() {
             let name = if found.len() > 1 { format!("{name} {}", index + 1) } else { name.to_owned() };
+            let (place, mut labels) = (Place::new(name, counted_under), Repeats::new());
             package.edit_xml(part, pass, |root, splice, pass| {
-                let mut visitor = Visitor::new(Place::new(name, counted_under), splice, pass);
+                let mut visitor = Visitor::new(place.clone(), splice, pass);
                 if DRAWING_PARTS.contains(&kind) {
-                    return Drawing::default().walk(root, &mut visitor);
+                    return Drawing::default().walk(root, &mut visitor).map(|()| labels = visitor.repeats);
                 }
                 story::walk(root, &stylesheet, &mut visitor)?;
                 bindings.collect(root, splice, pass)
             })?;
+            update_chart_data(part, &labels, &place, &parts, package, pass)?;
         }
     }
     bindings.store(&parts, package, pass)?;

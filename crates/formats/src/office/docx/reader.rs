@@ -141,7 +141,10 @@ impl<'a> Reader<'a, '_> {
                 Field { separator, end: Some(end) } => {
                     let head = &pieces[index..=separator.unwrap_or(end)];
                     match (FieldKind::of(&text_of(&named(head, "instrText"))), separator) {
-                        (FieldKind::Translated(label), Some(separator)) if self.flow.depth() < DEEPEST_FIELD => {
+                        (FieldKind::Translated(label), Some(separator))
+                            if self.flow.depth() < DEEPEST_FIELD
+                                && has_words(&text_of(&named(&pieces[separator..end], "t"))) =>
+                        {
                             self.flow.open(label, markup(head));
                             group_ends.push(end);
                             last = separator;

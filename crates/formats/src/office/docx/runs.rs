@@ -23,7 +23,7 @@ const UNSEEN_SPACING: f64 = 15.0;
 
 pub(super) fn read<'a>(node: Node<'a>, inherited: &Inherited, has_east_asian_text: bool) -> Run<'a> {
     let look = Rc::new(look(node, has_east_asian_text).without(inherited));
-    Run { node, look, is_revised: find(node, &["rPr", "rPrChange"]).is_some() }
+    Run { node, look, is_revised: revision(node).is_some() }
 }
 
 /// The paragraph styles of a `styles` part. The default one also goes by the empty name.
@@ -70,9 +70,18 @@ fn look(node: Node, has_east_asian_text: bool) -> Look {
     look
 }
 
+/// A run's come first, and looking no further matters when it has thousands of lines.
+pub(super) fn properties(node: Node) -> Option<Node> {
+    if node.local() == "r" { node.elements().next().filter(|first| first.local() == "rPr") } else { node.child("rPr") }
+}
+
+fn revision(run: Node) -> Option<Node> {
+    properties(run)?.child("rPrChange")
+}
+
 /// The properties that format a run. In a complex script `bCs` does the work of `b`, and comes under that name.
 fn formatting(run: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
-    let properties = run.child("rPr");
+    let properties = properties(run);
     let has = move |name| properties.and_then(|properties| properties.child(name));
     let is_on = |flag: Node| flag.attribute("val").is_none_or(|value| !matches!(&*value, "0" | "false" | "off"));
     let is_complex = has("rtl").or_else(|| has("cs")).is_some_and(is_on);
@@ -161,7 +170,7 @@ impl<'a> RunWriter<'a> {
         properties
             .sort_by_cached_key(|(name, _)| ORDER.split(' ').position(|known| known == *name).unwrap_or(usize::MAX));
         out.extend(properties.iter().map(|(_, xml)| &**xml));
-        let revision = find(model, &["rPr", "rPrChange"]).filter(|_| self.revisions.insert(model.span().start));
+        let revision = revision(model).filter(|_| self.revisions.insert(model.span().start));
         out.extend(revision.map(Node::raw));
     }
 }

@@ -14,7 +14,10 @@ pub(super) fn update(node: Node, visitor: &mut Visitor) {
     match node.local() {
         "text-properties" => set_language(node, visitor),
         "page-layout-properties" | "table-properties" | "section-properties" => set_direction(node, true, visitor),
-        "paragraph-properties" => set_direction(node, node.parent().is_some_and(is_root_style), visitor),
+        "paragraph-properties" => {
+            set_direction(node, node.parent().is_some_and(is_root_style), visitor);
+            mirror_alignment(node, visitor);
+        }
         "style" | "default-style" if visitor.locale.is_right_to_left => add_direction(node, visitor),
         _ => {}
     }
@@ -75,11 +78,40 @@ fn set_direction(properties: Node, must_say: bool, visitor: &mut Visitor) {
     properties.set_attribute(visitor.splice, &format!("{}writing-mode", properties.prefix()), mode);
 }
 
+/// LibreOffice takes `start` for the left whatever the direction, so the side is named.
+fn mirror_alignment(properties: Node, visitor: &mut Visitor) {
+    let was_right_to_left = properties.attribute("writing-mode").is_some_and(|mode| mode.starts_with("rl"));
+    if was_right_to_left == visitor.locale.is_right_to_left {
+        return;
+    }
+    match (properties.attribute_span("text-align"), properties.attribute("text-align").as_deref()) {
+        (Some(span), Some("start" | "left")) if !was_right_to_left => visitor.splice.replace(span, "right"),
+        (Some(span), Some("end" | "right")) => visitor.splice.replace(span, "left"),
+        (None, _) if !was_right_to_left => {
+            let name = properties.parent().and_then(alignment_attribute);
+            name.into_iter().for_each(|name| properties.set_attribute(visitor.splice, &name, "right"));
+        }
+        _ => {}
+    }
+}
+
+/// The attribute's name, if other styles get their alignment from this one. An automatic style gets its own from
+/// the shape that it is used in.
+fn alignment_attribute(style: Node) -> Option<String> {
+    let section = style.parent().filter(|section| section.local() == "styles" && is_root_style(style))?;
+    let root = section.parent()?;
+    let (declaration, _) =
+        root.attributes().find(|(_, uri)| root.slice(uri.clone()).contains(":xsl-fo-compatible:"))?;
+    Some(format!("{}:text-align", declaration.strip_prefix("xmlns:")?))
+}
+
 fn add_direction(style: Node, visitor: &mut Visitor) {
     let family = style.attribute("family").unwrap_or_default();
     let name = if family == "table" { "table-properties" } else { "paragraph-properties" };
     if TURNED_FAMILIES.contains(&&*family) && is_root_style(style) && style.child(name).is_none() {
-        let xml = format!("<{0}{name} {0}writing-mode=\"rl-tb\"/>", style.prefix());
+        let alignment = alignment_attribute(style).filter(|_| family != "table");
+        let alignment = alignment.map(|name| format!(" {name}=\"right\"")).unwrap_or_default();
+        let xml = format!("<{0}{name} {0}writing-mode=\"rl-tb\"{alignment}/>", style.prefix());
         insert_child(style, &["graphic-properties"], xml, visitor.splice);
     }
 }

@@ -7,11 +7,11 @@ mod styles;
 mod text;
 mod walker;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use super::locale::declare_proofing_language;
 use super::stylesheet::Stylesheet;
-use super::visitor::{count_property, set_text};
+use super::visitor::{Repeats, count_property, set_text};
 use super::{Place, Visitor};
 use crate::package::Package;
 use crate::pass::Pass;
@@ -53,7 +53,7 @@ struct Document {
     common_styles: Stylesheet,
     language: Option<String>,
     objects: Vec<Object>,
-    shown_by_fields: HashMap<String, String>,
+    shown_by_fields: Repeats,
 }
 
 impl Document {
@@ -103,7 +103,7 @@ impl Document {
         walker.walk(root, visitor)?;
         self.objects
             .extend(walker.objects.into_iter().map(|(folder, place)| (format!("{}{folder}", self.folder), place)));
-        self.shown_by_fields.extend(walker.shown_by_fields);
+        self.shown_by_fields.extend(visitor.repeats.drain());
         Ok(())
     }
 }

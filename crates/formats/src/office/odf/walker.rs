@@ -1,13 +1,11 @@
 //! Walks the XML of an OpenDocument part: paragraphs wherever they are, alternative text, slides and styles.
 
-use std::collections::HashMap;
-
 use super::styles::{FITTING, points};
 use super::text::{is_paragraph, shows_prose};
 use super::{Object, Styles, Text, markers};
 use crate::Result;
 use crate::office::fit::{DEFAULT_POINTS, Growth, Room, overflow_warning};
-use crate::office::visitor::{has_whole_word, set_text};
+use crate::office::visitor::has_whole_word;
 use crate::office::{Place, Visitor};
 use crate::xml::Node;
 
@@ -20,8 +18,6 @@ pub(crate) struct Walker<'a, 's> {
     styles: &'s Styles<'a>,
     /// The embedded objects met so far, for `walk_objects`.
     pub(crate) objects: Vec<Object>,
-    /// The translations of what fields show, by source text.
-    pub(super) shown_by_fields: HashMap<String, String>,
     slides: usize,
     /// The paragraphs of the shape being walked, on a slide.
     growths: Vec<Growth>,
@@ -29,7 +25,7 @@ pub(crate) struct Walker<'a, 's> {
 
 impl<'a, 's> Walker<'a, 's> {
     pub(crate) fn new(styles: &'s Styles<'a>) -> Self {
-        Self { styles, shown_by_fields: HashMap::new(), objects: Vec::new(), slides: 0, growths: Vec::new() }
+        Self { styles, objects: Vec::new(), slides: 0, growths: Vec::new() }
     }
 
     /// Translates all within `node`, and gives the styles there the target's language and direction.
@@ -57,12 +53,7 @@ impl<'a, 's> Walker<'a, 's> {
             "frame" | "custom-shape" | "rect" | "ellipse" if visitor.place.part == "slides" => {
                 return self.shape(node, visitor);
             }
-            _ if shows_prose(node) => {
-                if let Some(translation) = visitor.offer_text(&node.text(), "field")? {
-                    set_text(node, &translation, visitor.splice);
-                    self.shown_by_fields.entry(node.text().into_owned()).or_insert(translation);
-                }
-            }
+            _ if shows_prose(node) => visitor.translate_repeat(node, "field")?,
             "title" | "desc" if node.elements().next().is_none() && parent.prefix() != node.prefix() => {
                 visitor.translate_content(node, "alt text")?;
             }

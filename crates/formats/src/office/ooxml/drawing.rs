@@ -49,19 +49,17 @@ impl Drawing<'_> {
             }
             "hlinkClick" => visitor.translate_attribute(node, "tooltip", "link tip")?,
             "v" | "pt" if !self.keeps_chart_labels && is_chart_label(node) => {
-                visitor.translate_content(node, "label")?;
+                visitor.translate_repeat(node, "label")?;
             }
             "text" if parent.local() == "cm" => visitor.translate_content(node, "text")?,
             "pic" | "imagedata" => count(node, "pictures", visitor),
             "oleObj" | "OLEObject" | "objectEmbed" | "altChunk" => count(node, "embedded objects", visitor),
-            "externalData" => count(node, "workbooks behind charts", visitor),
+            "externalData" => count(node, "workbooks behind charts, apart from the labels", visitor),
             "oMath" if parent.local() != "rPr" => {
                 count(node, "formulas", visitor);
                 return Ok(true);
             }
-            "defRPr" | "endParaRPr" if visitor.pass.is_merging() && node.attribute_span("lang").is_some() => {
-                node.set_attribute(visitor.splice, "lang", &visitor.locale.tag);
-            }
+            "defRPr" if visitor.pass.is_merging() => set_language(node, visitor),
             _ => {}
         }
         Ok(false)
@@ -105,7 +103,7 @@ impl Drawing<'_> {
     /// While merging, gives each paragraph before and after.
     fn paragraphs(&self, body: Node, frame: &Frame, visitor: &mut Visitor) -> Result<Vec<Growth>> {
         let mut growths = Vec::new();
-        let mut wordless = Vec::new();
+
         for node in body.elements().filter(|node| node.local() == "p") {
             let level = frame.level_of(node);
             let text = RichText::read_inheriting(node, Some(&Inherited(vec![&level.look])));
@@ -119,17 +117,15 @@ impl Drawing<'_> {
             let properties = text.paragraph.main.and_then(|run| run.child("rPr")).or_else(|| node.child("endParaRPr"));
             let points = level.points(properties).unwrap_or(DEFAULT_POINTS);
             growths.push(Growth { before, after, points });
+            // Numbers and blank lines follow the text around them.
+            if parts.is_some() || !has_words(text.text()) {
+                turn(node, &level, visitor);
+                node.elements().for_each(|child| set_language(child.child("rPr").unwrap_or(child), visitor));
+            }
             if let Some(parts) = parts {
                 let xml = text.write(&parts, &visitor.locale.tag, visitor.splice);
                 visitor.splice.replace(text.span(), xml);
-                turn(node, &level, visitor);
-            } else if !has_words(text.text()) {
-                wordless.push((node, level));
             }
-        }
-        // Numbers and blank lines line up with the text around them.
-        if has_changed(&growths) {
-            wordless.into_iter().for_each(|(node, level)| turn(node, &level, visitor));
         }
         Ok(growths)
     }
@@ -137,6 +133,12 @@ impl Drawing<'_> {
 
 fn has_changed(paragraphs: &[Growth]) -> bool {
     paragraphs.iter().any(|paragraph| paragraph.before != paragraph.after)
+}
+
+fn set_language(properties: Node, visitor: &mut Visitor) {
+    if let Some(span) = properties.attribute_span("lang") {
+        visitor.splice.replace(span, &visitor.locale.tag);
+    }
 }
 
 /// Gives a paragraph the target's direction, and moves it to the other side if that is a change.

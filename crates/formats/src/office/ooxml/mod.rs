@@ -1,12 +1,14 @@
 //! What Word, PowerPoint and Excel files have in common. Elements are known by their local names, which are the
 //! same in Transitional and Strict files.
 
+mod chart_data;
 mod drawing;
 mod parts;
 mod rich_text;
 mod shrink;
 mod template;
 
+pub(super) use chart_data::update_chart_data;
 pub(crate) use drawing::Drawing;
 pub(crate) use parts::{Parts, Relationship};
 pub(crate) use rich_text::RichText;

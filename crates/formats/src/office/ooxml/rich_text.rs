@@ -87,9 +87,7 @@ impl<'a> RichText<'a> {
             if is_run {
                 out.extend(["<", prefix, "r>", run.child("rPr").map_or("", Node::raw)]);
             }
-            out.extend(["<", prefix, "t xml:space=\"preserve\">"]);
-            escape_text(&encode(text), out);
-            out.extend(["</", prefix, "t>"]);
+            write_sheet_text(prefix, text, out);
             if is_run {
                 out.extend(["</", prefix, "r>"]);
             }
@@ -139,6 +137,12 @@ fn drawing_properties(run: Node, tag: &str, splice: &Splice) -> String {
         kept.for_each(|property| splice.copy(property.span(), &mut children));
     }
     if children.is_empty() { xml + "/>" } else { format!("{xml}>{children}</{prefix}rPr>") }
+}
+
+pub(super) fn write_sheet_text(prefix: &str, text: &str, out: &mut String) {
+    out.extend(["<", prefix, "t xml:space=\"preserve\">"]);
+    escape_text(&encode(text), out);
+    out.extend(["</", prefix, "t>"]);
 }
 
 /// The character that `_x000A_` at the start of `text` stands for.
