@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 
+use clap::builder::NonEmptyStringValueParser;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tolka_client::{FileOutcome, Request, Run};
@@ -19,7 +20,7 @@ const FLAGGED_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required = true, value_name = "FILE", value_parser = NonEmptyStringValueParser::new())]
     files: Vec<String>,
     /// The target languages, as in de,fr or German
     #[arg(long, value_name = "LANGUAGES", value_delimiter = ',', required_unless_present = "instruction")]
@@ -28,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_name = "LANGUAGE")]
     from: Option<String>,
     /// The file to write, which may hold {lang}, or a folder [default: beside the source]
-    #[arg(short, long, value_name = "PATH")]
+    #[arg(short, long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
     output: Option<String>,
     /// What to translate and how, in plain words
     #[arg(long, value_name = "TEXT")]

@@ -121,7 +121,7 @@ impl<'a> Run<'a> {
         let batch = outcome.batch.insert(self.create(index, &outcome.source_path).await?);
         outcome.is_resumable = batch.approved_by.is_some();
         let plan = batch.plan.as_ref().ok_or_else(|| {
-            ErrorCode::InvalidArgument.error("The instruction names no target language. Add --to, as in --to de.")
+            ErrorCode::InvalidArgument.error("No target language was named. Add --to, as in --to de.")
         })?;
         if self.request.dry_run {
             return Ok(());

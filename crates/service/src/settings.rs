@@ -93,6 +93,9 @@ impl Settings {
                 invalid(format!("Correct {} and try again. {}", path.display(), error.to_string().trim_end()))
             })?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                return Err(invalid(format!("{} is not in UTF-8. Save it as UTF-8.", path.display())));
+            }
             Err(error) => return Err(file_error("read", &path, &error)),
         };
         Ok(Self { home: home.to_owned(), database_url: None, threads: None, config })

@@ -8,7 +8,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, ConnectOptions, Executor, Row, SqlStr, Transaction};
+use sqlx::{Any, AnyConnection, AnyPool, ConnectOptions, Executor, Row, SqlStr, Transaction};
 
 use crate::files::{create_private, with_file};
 use crate::{Error, Result};
@@ -16,10 +16,12 @@ use crate::{Error, Result};
 /// A released migration never changes: add another.
 const MIGRATIONS: &[(&str, &str)] = &[("batches", include_str!("../migrations/0001_batches.sql"))];
 
-/// With the write-ahead log, `NORMAL` can lose the last commits to a power cut but never corrupts. The switch to
-/// that log writes only to an empty database, so it needs no flush. `secure_delete` zeroes what is deleted.
-const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
+/// `secure_delete` zeroes what is deleted.
+const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
+/// With the write-ahead log, this can lose the last commits to a power cut, but never corrupts.
+const SQLITE_FEWER_FLUSHES: &str = "PRAGMA synchronous = NORMAL";
+/// The switch writes only to an empty database, so it needs no flush.
+const SQLITE_USE_LOG: &str = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;";
 
 #[derive(Clone)]
 pub enum Location {
@@ -45,19 +47,21 @@ impl Store {
                 let lock = with_file(path.clone(), lock_and_create);
                 let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
                 let pool = pool.test_before_acquire(false).acquire_timeout(Duration::from_secs(120));
-                let pool = pool.after_connect(|connection, _| {
-                    Box::pin(async move { connection.execute(SQLITE_SETUP).await.map(drop) })
-                });
+                let pool = pool.after_connect(|connection, _| Box::pin(set_up_sqlite(connection)));
                 (pool, format!("sqlite:{file}"), Some(lock.await?))
             }
             Location::Postgres(url) => (pool.acquire_timeout(Duration::from_secs(10)), url.clone(), None),
         };
         let pool = pool.connect_with(url.parse::<AnyConnectOptions>()?.disable_statement_logging()).await?;
+        let is_sqlite = matches!(location, Location::Sqlite(_));
+        if is_sqlite {
+            pool.execute(SQLITE_USE_LOG).await?;
+        }
         migrator().run(&pool).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => Error::NewerDatabase,
             error => Error::Migration(error),
         })?;
-        Ok(Self { pool, is_sqlite: matches!(location, Location::Sqlite(_)) })
+        Ok(Self { pool, is_sqlite })
     }
 
     pub async fn close(&self) {
@@ -102,6 +106,14 @@ impl Store {
         }
         Err(sqlx::Error::Protocol("another process keeps the deleted text in the write-ahead log".to_owned()).into())
     }
+}
+
+async fn set_up_sqlite(connection: &mut AnyConnection) -> sqlx::Result<()> {
+    connection.execute(SQLITE_SETUP).await?;
+    // This reads the file. The pool would hide an error here and try again until it times out, whereas the first query
+    // reports it. Meanwhile the default is only slower.
+    let _ = connection.execute(SQLITE_FEWER_FLUSHES).await;
+    Ok(())
 }
 
 /// sqlx locks only PostgreSQL while it migrates, and SQLite's switch to WAL does not wait for other processes.

@@ -11,7 +11,7 @@ pub enum Error {
     NewerDatabase,
     #[error("Cannot prepare the database ({0}). Check TOLKA_HOME and TOLKA_DATABASE_URL.")]
     Migration(sqlx::migrate::MigrateError),
-    #[error("The database failed ({0}). Check that it is reachable and that its disk has room, then try again.")]
+    #[error("The database failed ({0}). Check TOLKA_HOME or TOLKA_DATABASE_URL, and that the disk has room.")]
     Database(#[from] sqlx::Error),
     #[error("The stored file {0} is damaged, as a power cut can leave it. Delete its batch and translate again.")]
     DamagedBlob(String),

@@ -37,6 +37,16 @@ async fn a_database_from_a_newer_release_is_refused() {
 }
 
 #[tokio::test]
+async fn a_file_that_is_no_database_is_named_as_such_and_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tolka.db");
+    std::fs::write(&path, "These are somebody's notes.").unwrap();
+    let error = Store::open(&Location::Sqlite(path.clone()), 1).await.err().unwrap();
+    assert!(error.to_string().contains("not a database"), "{error}");
+    assert_eq!(std::fs::read(&path).unwrap(), b"These are somebody's notes.");
+}
+
+#[tokio::test]
 async fn deleted_text_is_in_no_file_while_the_database_is_still_open_elsewhere() {
     let folder = tempfile::Builder::new().prefix("100%25 #1?").tempdir().unwrap();
     let location = Location::Sqlite(folder.path().join("tolka.db"));
