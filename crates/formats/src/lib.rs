@@ -8,6 +8,7 @@ mod encoding;
 mod error;
 mod file;
 mod inline;
+pub mod interchange;
 mod keyed;
 mod limits;
 mod naming;

@@ -1,1 +1,4 @@
 //! Subtitles.
+
+mod formats;
+mod sentences;
