@@ -8,6 +8,7 @@ use crate::{Content, Piece, is_unspaced};
 pub(super) struct Accelerator {
     pub(super) marker: char,
     pub(super) key: char,
+    is_mid_word: bool,
 }
 
 pub(super) enum Position {
@@ -32,15 +33,15 @@ impl Accelerator {
                 if (key.is_uppercase() && previous.is_some_and(char::is_uppercase)) || found.is_some() {
                     return None;
                 }
-                found = Some((index, [&text[..at], &text[at + 1..]], key));
+                found = Some((index, [&text[..at], &text[at + 1..]], key, previous.is_some_and(char::is_alphanumeric)));
             }
         }
-        let (index, halves, key) = found?;
+        let (index, halves, key, is_mid_word) = found?;
         tokens.splice(index..=index, halves.into_iter().filter(|half| !half.is_empty()).map(Token::Text));
-        Some(Self { marker, key })
+        Some(Self { marker, key, is_mid_word })
     }
 
-    /// The same letter if the translation has it, at the start of a word if possible; else its first letter.
+    /// The same letter if the translation has it, placed in its word as in the source if possible; else its first letter.
     pub(super) fn position(self, target: &Content) -> Position {
         let mut best = None;
         for (index, piece) in target.pieces().iter().enumerate() {
@@ -52,7 +53,7 @@ impl Accelerator {
                 // Between two capitals, the marker would not be read back as one.
                 if is_typed && !(character.is_uppercase() && previous.is_uppercase()) && previous != self.marker {
                     let is_same = character.to_lowercase().eq(self.key.to_lowercase());
-                    let rank = (!is_same, previous.is_alphanumeric(), index, at);
+                    let rank = (!is_same, previous.is_alphanumeric() != (is_same && self.is_mid_word), index, at);
                     best = Some(best.map_or(rank, |best| rank.min(best)));
                 }
                 previous = character;
