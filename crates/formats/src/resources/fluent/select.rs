@@ -10,6 +10,9 @@ use crate::resources::forms;
 use crate::unit::Unit;
 
 const MOST_SENTENCES: usize = 512;
+/// Up to this many, the sentences may repeat any amount of text.
+const FEW_SENTENCES: usize = 16;
+const MOST_REPEATED_BYTES: usize = 1 << 20;
 const INDENT: usize = 4;
 
 /// Whether its selectors multiply into few enough sentences. The variants of a lone selector do not multiply.
@@ -18,7 +21,7 @@ pub(super) fn is_expandable(pattern: &Pattern) -> bool {
         [Element::Select(select)] if !is_plural(select) => {
             select.variants.iter().all(|variant| is_expandable(&variant.pattern))
         }
-        _ => most_sentences(pattern) <= MOST_SENTENCES,
+        _ => most_sentences(pattern) <= (MOST_REPEATED_BYTES / pattern.span.len()).clamp(FEW_SENTENCES, MOST_SENTENCES),
     }
 }
 

@@ -57,7 +57,8 @@ pub(super) fn parse<'a>(splice: &Splice<'a>) -> Result<Vec<Message<'a>>> {
     let mut messages = Vec::new();
     loop {
         let mut comments = Vec::new();
-        while let Some(comment) = lines(parser.rest).next().filter(|_| parser.rest.starts_with('#')) {
+        while parser.rest.starts_with('#') {
+            let comment = lines(parser.rest).next().unwrap_or_default();
             parser.skip(comment.len());
             comments.push(comment);
             // An obsolete message takes the comments above it along.

@@ -14,9 +14,11 @@ pub(super) enum Message<'t, 'a> {
     Forms,
 }
 
-/// Whether every entry has a `message`. One that does among others that do not is an ordinary map.
+/// Whether every entry has a `message`. An ordinary map may have one too, beside a title or among other entries.
 pub(super) fn is_chrome(root: &Entry) -> bool {
-    root.members().iter().all(|entry| entry.text_of("message").is_some() || is_metadata(&entry.key))
+    let is_field = |member: &Entry| matches!(&*member.key, "message" | "description" | "placeholders");
+    let mut entries = root.members().iter().filter(|entry| !is_metadata(&entry.key));
+    entries.clone().all(|entry| entry.text_of("message").is_some()) && entries.any(|entry| entry.members().iter().all(is_field))
 }
 
 pub(super) fn message<'t, 'a>(entry: &'t Entry<'a>, is_chrome: bool) -> Option<Message<'t, 'a>> {

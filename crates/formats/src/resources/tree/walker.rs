@@ -9,12 +9,17 @@ use tolka_text::message::Syntax;
 use super::convention::{self, Message};
 use super::plural::{self, Plural};
 use super::{Collection, Entry, Quote, Scalar, Value, setting};
-use crate::Result;
+use crate::{Error, Result};
 use crate::pass::Pass;
 use crate::resources::access_key::AccessKeys;
 use crate::resources::{comment, forms};
 use crate::splice::Splice;
 use crate::unit::Unit;
+
+const METADATA: &str = "descriptions and other metadata";
+
+/// Every segment carries its whole key, so a long name over many entries would multiply the file's size.
+const LONGEST_PREFIX: usize = 2048;
 
 pub(in crate::resources) fn walk(splice: &mut Splice, pass: &mut Pass, roots: &[&Entry], quote: Quote) -> Result<()> {
     let (cited, access_keys) = (cited_keys(splice.text()), AccessKeys::of(splice.text()));
@@ -74,7 +79,9 @@ impl<'t> Walker<'_, '_, '_, 't> {
     /// `is_listed` says whether the layout is to hold it: the insides of a list or a message are not entries.
     fn value(&mut self, entry: &'t Entry, note: &str, is_listed: bool) -> Result<()> {
         let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
-        let note = entry.text_of("description").filter(|_| message.is_some()).unwrap_or(note);
+        let description = entry.text_of("description").filter(|_| message.is_some());
+        if description.is_some() { self.pass.report.skip(METADATA); }
+        let note = description.unwrap_or(note);
         let is_forbidden = comment::forbids_translation(note);
         if is_listed && (is_forbidden || message.is_some() || !matches!(entry.value, Value::Map(_))) {
             self.list_entry(entry);
@@ -92,6 +99,9 @@ impl<'t> Walker<'_, '_, '_, 't> {
     }
 
     fn within(&mut self, name: impl Into<Cow<'t, str>>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.path.iter().map(|name| name.len()).sum::<usize>() > LONGEST_PREFIX {
+            return Err(Error::TooLarge(format!("The keys above an entry exceed {LONGEST_PREFIX} bytes. Shorten them.")));
+        }
         self.path.push(name.into());
         walk(self)?;
         self.path.pop();
@@ -135,7 +145,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
                 }
                 match plural {
                     Some(plural) if plural.members[0].index == index => walker.plural(plural, map, &note)?,
-                    None if !is_marker => walker.pass.report.skip("metadata entries"),
+                    None if !is_marker => walker.pass.report.skip(METADATA),
                     _ => {}
                 }
                 Ok(())

@@ -34,6 +34,11 @@ fn only_strings_for_people_change() {
 }
 
 #[test]
+fn a_message_beside_a_title_is_not_chromes() {
+    assert_eq!(sources("a.json", r#"{"error": {"title": "Oops", "message": "Retry"}}"#, "de"), ["Oops", "Retry"]);
+}
+
+#[test]
 fn plural_keys_follow_the_target() {
     let cups = "{\n  \"cup_one\": \"a cup\",\n  \"cup_other\": \"{{count}} cups\"\n}";
     let russian = ["one", "few", "many", "other"].map(|form| format!("  \"cup_{form}\": \"{{{{count}}}} CUPS\""));

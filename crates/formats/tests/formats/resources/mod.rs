@@ -74,10 +74,11 @@ fn plurals_get_the_targets_forms_in_every_format() {
 }
 
 #[test]
-fn deep_nesting_is_refused() {
+fn deep_nesting_and_endless_keys_are_refused() {
     let deep = |open: &str, close: &str| open.repeat(5000) + &close.repeat(5000);
     let files = [
         ("a.json", deep("[", "]")),
+        ("a.json", format!("{{\"{}\": [1]}}", deep("a", ""))),
         ("a.yaml", deep("- ", "")),
         ("a.yaml", deep("[", "]")),
         ("a.toml", format!("a = {}", deep("[", "]"))),

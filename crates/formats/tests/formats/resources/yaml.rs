@@ -1,5 +1,7 @@
 //! YAML.
 
+use tolka_formats::{EntryChanges, Limits, edit_entries};
+
 use super::*;
 
 #[test]
@@ -54,6 +56,16 @@ fn settings_are_not_text() {
     let text =
         "en:\n  date:\n    order: [year, month]\n    long: '%B %-d, %Y'\n  a: :day\n  b: off\n  c: !ruby/sym d\n";
     assert_eq!(sources("a.yml", text, "de"), [""; 0]);
+}
+
+#[test]
+fn a_file_without_entries_takes_its_first() {
+    let changes = EntryChanges { put: &[vec!["a".into(), "b".into()]], remove: &[] };
+    for (empty, full) in [("de:\n", "de:\n  a:\n    b: c\n"), ("# Start\n", "# Start\na:\n  b: c\n")] {
+        let [file, donor] = [empty, &full.replace("# Start\n", "")].map(|text| text.as_bytes().to_vec());
+        let [file, donor] = [&file, &donor].map(|bytes| File { name: "de.yml", bytes });
+        assert_eq!(edit_entries(file, donor, &language("de"), &changes, &Limits::default()).unwrap(), full.as_bytes());
+    }
 }
 
 #[test]
