@@ -12,6 +12,8 @@ use super::sentences::Attention;
 pub(super) struct Part<'a> {
     pub(super) source: Range<usize>,
     pub(super) target: Range<usize>,
+    /// Where the model's own words start, after any space that was added.
+    pub(super) offset: usize,
     pub(super) attention: &'a [Attention],
 }
 
@@ -64,7 +66,7 @@ fn aligned(source: &[Atom], target: &[Atom], part: &Part) -> Vec<Word> {
     };
     let mut weights = vec![vec![0.0; sources.len()]; targets.len()];
     for token in part.attention.iter().filter(|token| !token.target.is_empty()) {
-        let Some(row) = unit_at(&targets, part.target.start + token.target.start) else { continue };
+        let Some(row) = unit_at(&targets, part.offset + token.target.start) else { continue };
         for (atoms, weight) in &token.sources {
             if let Some(column) = unit_at(&sources, part.source.start + atoms.start) {
                 weights[row][column] += weight;

@@ -14,6 +14,7 @@ mod project;
 mod sentences;
 mod spelling;
 mod split;
+mod typography;
 mod verbatim;
 
 use std::sync::Arc;
@@ -27,7 +28,7 @@ pub(crate) use architecture::Architecture;
 use choice::{Leg, Loaded};
 use sentences::Translator;
 
-use crate::{Attempt, Description, Engine, Error, Follows, Hub, Item, Job, Pair, Reply, Report};
+use crate::{Attempt, Description, Engine, Error, Follows, Hub, Item, Job, Pair, Progress, Reply, Report};
 
 /// Enough for a pair that goes through English, without holding every model of a batch with many targets.
 const MODELS_KEPT_LOADED: usize = 2;
@@ -149,13 +150,16 @@ impl Engine for Local {
         attempt.models = route.iter().map(|model| model.name.clone()).collect();
         let cancel = CancelOnDrop::default();
         let mut open: Vec<(usize, Segment)> = items.iter().map(|item| (item.id, item.segment.clone())).collect();
-        for loaded in route {
+        let legs = route.len();
+        for (leg, loaded) in route.into_iter().enumerate() {
             let (ids, segments): (Vec<usize>, Vec<Segment>) = open.drain(..).unzip();
             let (quality, threads) = (job.quality, self.settings.threads.max(1));
             let (cancel, report) = (cancel.0.clone(), report.clone());
             let work = move || {
-                let translator = Translator { loaded: &loaded, quality, threads, cancel: &cancel, report: &report };
-                pipeline::translate(&translator, &segments).map(|targets| (targets, segments))
+                let translator = Translator { loaded: &loaded, quality, threads, cancel: &cancel };
+                let progress =
+                    |done, total| report(Progress::Translation { done: leg * total + done, total: legs * total });
+                pipeline::translate(&translator, &segments, &progress).map(|targets| (targets, segments))
             };
             let (targets, segments) = blocking(work).await??;
             for ((id, segment), target) in ids.into_iter().zip(segments).zip(targets) {

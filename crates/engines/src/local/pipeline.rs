@@ -6,37 +6,42 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use tolka_text::{Content, Issue, Segment, errors};
+use tolka_text::{Content, Issue, Language, Segment, errors};
 
 use super::align::Part;
 use super::flat::{Flat, Mark};
-use super::sentences::{Passage, Rendering, Translator};
-use super::{project, split, verbatim};
+use super::sentences::{Passage, Progress, Rendering, Translator};
+use super::{project, split, typography, verbatim};
 use crate::Error;
 use crate::hidden::{hide, reveal};
 
-pub(super) fn translate(translator: &Translator, segments: &[Segment]) -> Result<Vec<Result<Content, Issue>>, Error> {
+pub(super) fn translate(
+    translator: &Translator,
+    segments: &[Segment],
+    progress: &Progress,
+) -> Result<Vec<Result<Content, Issue>>, Error> {
     let mut drafts: Vec<Draft> = segments.iter().map(|segment| Draft::new(segment, translator)).collect();
-    fill(translator, &mut drafts)?;
+    fill(translator, &mut drafts, progress)?;
     for draft in &mut drafts {
         draft.divide(|flat, slot| slot.has_failed().then(|| split::clauses(&flat.atoms, slot.source.clone())));
     }
-    fill(translator, &mut drafts)?;
+    fill(translator, &mut drafts, &|_, _| {})?;
     for draft in &mut drafts {
         draft.target = draft.assemble().ok().filter(|target| !draft.has_misplaced_marks(target));
         if draft.target.is_none() {
+            let has_failed = draft.slots.iter().any(Slot::has_failed);
             draft.divide(|flat, slot| {
                 let places = inner_marks(flat, &slot.source).iter().map(|mark| mark.at);
-                Some(split::divide(&flat.atoms, slot.source.clone(), places))
+                (slot.has_failed() == has_failed).then(|| split::divide(&flat.atoms, slot.source.clone(), places))
             });
         }
     }
-    fill(translator, &mut drafts)?;
+    fill(translator, &mut drafts, &|_, _| {})?;
     Ok(drafts.into_iter().map(|mut draft| draft.target.take().map_or_else(|| draft.assemble(), Ok)).collect())
 }
 
 /// Translates every slot that is still empty, in one batch.
-fn fill(translator: &Translator, drafts: &mut [Draft]) -> Result<(), Error> {
+fn fill(translator: &Translator, drafts: &mut [Draft], progress: &Progress) -> Result<(), Error> {
     let (mut passages, mut empty) = (Vec::new(), Vec::new());
     for Draft { hidden, flat, slots, .. } in drafts {
         for slot in slots.iter_mut().filter(|slot| slot.rendering.is_none()) {
@@ -45,7 +50,7 @@ fn fill(translator: &Translator, drafts: &mut [Draft]) -> Result<(), Error> {
             empty.push(slot);
         }
     }
-    for (slot, rendering) in empty.into_iter().zip(translator.translate(&passages)?) {
+    for (slot, rendering) in empty.into_iter().zip(translator.translate(&passages, progress)?) {
         slot.rendering = Some(rendering);
     }
     Ok(())
@@ -58,6 +63,7 @@ fn inner_marks<'a>(flat: &'a Flat, range: &Range<usize>) -> &'a [Mark] {
 
 struct Draft<'a> {
     segment: &'a Segment,
+    language: &'a Language,
     hidden: Cow<'a, Segment>,
     flat: Flat,
     slots: Vec<Slot>,
@@ -81,12 +87,12 @@ impl Slot {
 }
 
 impl<'a> Draft<'a> {
-    fn new(segment: &'a Segment, translator: &Translator) -> Self {
+    fn new(segment: &'a Segment, translator: &Translator<'a>) -> Self {
         let loaded = translator.loaded;
         let hidden = hide(segment, |text| verbatim::find(text, |word| loaded.model.unreadable(word)));
         let flat = Flat::new(&hidden);
         let slots = split::sentences(&flat.atoms, &hidden, &loaded.pair.from).into_iter().map(Slot::new).collect();
-        Self { segment, hidden, flat, slots, target: None }
+        Self { segment, language: &loaded.pair.to, hidden, flat, slots, target: None }
     }
 
     /// Puts empty slots in place of each one that `parts` cuts up.
@@ -108,13 +114,21 @@ impl<'a> Draft<'a> {
             let rendering = rendering.as_ref().map_err(Issue::clone)?;
             target.atoms.extend(&self.flat.atoms[done..slot.source.start]);
             let start = target.atoms.len();
+            target.atoms.extend(typography::space_before(
+                &target.atoms,
+                &self.flat.atoms[slot.source.clone()],
+                self.language,
+            ));
+            let offset = target.atoms.len();
             target.atoms.extend(&rendering.atoms);
+            target.atoms.extend(typography::space_after(self.flat.atoms.get(slot.source.end), self.language));
             let (source, attention) = (slot.source.clone(), &rendering.attention[..]);
-            parts.push(Part { source, target: start..target.atoms.len(), attention });
+            parts.push(Part { source, target: start..target.atoms.len(), offset, attention });
             done = slot.source.end;
         }
         target.atoms.extend(&self.flat.atoms[done..]);
         target.marks = project::marks(&self.hidden, &self.flat, &target.atoms, &parts);
+        typography::adapt(&self.flat.atoms, &mut target, self.language);
         Ok(reveal(self.segment, &self.hidden, &target.to_content(&self.hidden)))
     }
 

@@ -10,6 +10,7 @@ const ENDINGS: &str = ".。।!！?？؟:：,;";
 const LONGEST_ABBREVIATION: usize = 4;
 /// A passage of more words is a sentence, which the general checks cover.
 const LONGEST_LABEL: usize = 6;
+const FEWEST_ECHOED_WORDS: usize = 3;
 
 /// The passage as the model should read it. Each atom keeps its place. Later rounds vary it, to get another answer.
 pub(super) fn prepare(passage: &[Atom], round: usize) -> Vec<Atom> {
@@ -22,7 +23,7 @@ pub(super) fn prepare(passage: &[Atom], round: usize) -> Vec<Atom> {
     }
     // A full stop makes a label read as an order ("Zeigen Sie … an"), but helps a longer text.
     let wants_stop = (words(passage).len() > LONGEST_LABEL) != (round == 2);
-    if wants_stop && atoms.last().is_some_and(|last| !last.is_one_of(ENDINGS)) {
+    if wants_stop && ending(passage).is_none() {
         atoms.push(Atom::Char('.'));
     }
     atoms
@@ -34,6 +35,7 @@ pub(super) fn finish(passage: &[Atom], written: &mut Vec<Written>, language: &La
         let stray = written.iter().take_while(|written| written.atom.is_one_of("-–•*.,:; ")).count();
         written.drain(..stray);
     }
+    close_gaps(passage, written);
     match_ending(passage, written);
     if is_shouted(passage) {
         let capitals = written.iter().flat_map(|&written| match written.atom {
@@ -51,18 +53,48 @@ pub(super) fn finish(passage: &[Atom], written: &mut Vec<Written>, language: &La
     }
 }
 
-fn match_ending(passage: &[Atom], written: &mut Vec<Written>) {
-    let Some(&end) = passage.last() else { return };
-    let ends_with = |written: &[Written], signs| written.last().is_some_and(|last| last.atom.is_one_of(signs));
-    if !end.is_one_of(ENDINGS) {
-        while ends_with(written, ENDINGS) || ends_with(written, " ") {
-            written.pop();
-        }
-    } else if end.is_one_of("!?") && ends_with(written, ".") {
-        written.last_mut().into_iter().for_each(|last| last.atom = end);
-    } else if end.is_one_of(".!?") && written.last().is_some_and(|last| last.atom.is_substance()) {
-        written.push(Written { atom: end, origin: usize::MAX });
+/// Removes a space before a comma or a full stop, unless the passage has such a one, as in `a .zip file`.
+fn close_gaps(passage: &[Atom], written: &mut Vec<Written>) {
+    let is_gap = |one: Atom, next: Atom| one.is_space() && next.is_one_of(".,");
+    if !passage.windows(2).any(|pair| is_gap(pair[0], pair[1])) {
+        written.dedup_by(|next, kept| {
+            let closes = is_gap(kept.atom, next.atom);
+            if closes {
+                *kept = *next;
+            }
+            closes
+        });
     }
+}
+
+/// The sign that ends a passage, inside any closing quotes.
+fn ending(passage: &[Atom]) -> Option<Atom> {
+    passage.iter().copied().rfind(|atom| !atom.is_one_of("\"'”“’»)]」』）")).filter(|atom| atom.is_one_of(ENDINGS))
+}
+
+fn match_ending(passage: &[Atom], written: &mut Vec<Written>) {
+    let Some(end) = ending(passage) else {
+        while written.pop_if(|last| last.atom.is_one_of(ENDINGS) || last.atom.is_space()).is_some() {}
+        return;
+    };
+    match written.last_mut() {
+        Some(last) if end.is_one_of("!?") && last.atom.is_one_of(".") => last.atom = end,
+        Some(last) if end.is_one_of(".!?") && last.atom.is_substance() => {
+            written.push(Written { atom: end, origin: usize::MAX });
+        }
+        _ => {}
+    }
+}
+
+/// Finds a sentence that came back with a word or two changed, and the rest in the source language.
+pub(super) fn check_echo(passage: &[Atom], translation: &[Atom]) -> Result<(), Issue> {
+    let split = |atoms| <[Atom]>::split(atoms, |atom| !atom.is_letter());
+    let plain = Vec::from_iter(split(passage).filter(|word| word.len() > 2 && word[0].is(char::is_lowercase)));
+    let copied = split(translation).filter(|word| plain.contains(word)).count();
+    if plain.len() >= FEWEST_ECHOED_WORDS && 4 * copied >= 3 * plain.len() {
+        return Err(Issue::new(IssueCode::NoTranslation, "the model left the text untranslated"));
+    }
+    Ok(())
 }
 
 /// Finds what is wrong with the translation of a few words: the general checks allow these far more room.
@@ -76,10 +108,17 @@ pub(super) fn check_label(passage: &[Atom], written: &[Written]) -> Result<(), I
         (1..words.len())
             .any(|at| words[at] == words[at - 1] || (words[at].len() > 4 && words[..at].contains(&words[at])))
     };
+    // Such as `(EN)`, from the parliamentary records that models are trained on.
+    if atoms.first().is_some_and(|first| first.is_one_of("(")) && !passage.iter().any(|atom| atom.is_one_of("(")) {
+        return Err(Issue::new(IssueCode::Runaway, "the translation has an invented remark"));
+    }
     if repeats(&target) && !repeats(&source) {
         return Err(Issue::new(IssueCode::Runaway, "the translation repeats a word"));
     }
-    if target.len() > source.len() + 2 && 2 * atoms.len() > 5 * passage.len() + 16 {
+    let is_abbreviation =
+        passage.len() <= LONGEST_ABBREVIATION && passage.iter().all(|atom| atom.is(char::is_uppercase));
+    let is_long = target.len() > source.len() + 2 && 2 * atoms.len() > 5 * passage.len() + 16;
+    if is_long || (is_abbreviation && target.len() > 2) {
         return Err(Issue::new(IssueCode::Runaway, "the translation is far longer than the source"));
     }
     Ok(())

@@ -51,6 +51,25 @@ struct Cell<'a> {
     owner: Option<usize>,
 }
 
+/// What a pair begins or ends with. It takes no lesser edge than it had in the source, because a model
+/// already looks at a noun while it writes the article.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Edge {
+    Sign,
+    Particle,
+    Word,
+}
+
+impl Edge {
+    fn of(unit: &[Atom]) -> Self {
+        match unit {
+            [sign] if !sign.is_substance() => Self::Sign,
+            [.., last] if unit.len() <= 3 && last.is(char::is_lowercase) => Self::Particle,
+            _ => Self::Word,
+        }
+    }
+}
+
 /// The marks of a pair with all that it holds, or of an anchor.
 #[derive(Clone, Copy)]
 struct Node<'a>(&'a [Mark]);
@@ -131,21 +150,21 @@ impl Projection<'_> {
     fn spread(&self, pair: Node, seed: usize, cells: &mut [Cell]) -> Range<usize> {
         let source = pair.source();
         let within = candidates(cells, &source);
-        let visible = || self.source.atoms[source.clone()].iter().filter(|atom| !atom.is_space());
-        let reach = |indices: &mut dyn Iterator<Item = usize>, edge: Option<&Atom>| {
+        let units = align::units(&self.source.atoms, source.clone());
+        let reach = |indices: &mut dyn Iterator<Item = usize>, edge: Option<&Range<usize>>| {
+            let source_edge = edge.map_or(Edge::Word, |edge| Edge::of(&self.source.atoms[edge.clone()]));
             let (mut gain, mut best) = (0.0, (0.0, seed));
             for index in indices.take_while(|&index| cells[index].owner.is_none()) {
-                let is_word = self.target[cells[index].target.start].is_substance();
-                gain += (cells[index].word.share(&source) - MAJORITY) * if is_word { 1.0 } else { 0.1 };
-                // A pair ends on a sign only if it did so in the source.
-                if gain > best.0 && (is_word || edge.is_some_and(|edge| !edge.is_substance())) {
+                let edge = Edge::of(&self.target[cells[index].target.clone()]);
+                gain += (cells[index].word.share(&source) - MAJORITY) * if edge == Edge::Sign { 0.1 } else { 1.0 };
+                if gain > best.0 && edge >= source_edge {
                     best = (gain, index);
                 }
             }
             best.1
         };
-        let first = reach(&mut (within.start..seed).rev(), visible().next());
-        let last = reach(&mut (seed + 1..within.end), visible().next_back());
+        let first = reach(&mut (within.start..seed).rev(), units.first());
+        let last = reach(&mut (seed + 1..within.end), units.last());
         let owner = cells[seed].owner;
         cells[first..=last].iter_mut().for_each(|cell| cell.owner = owner);
         first..last + 1

@@ -5,23 +5,25 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use tolka_nmt::{Hypothesis, Search, Sentence};
-use tolka_text::{Content, Issue, IssueCode, Segment, check};
+use tolka_text::{Content, Issue, IssueCode, Segment, check, errors};
 
 use super::choice::Loaded;
 use super::flat::{Atom, push_atoms};
 use super::mask::{self, Masked, Written};
 use super::{polish, spelling};
 use crate::repair::Repair;
-use crate::{Error, Progress, Quality, Reply, Report};
+use crate::{Error, Quality, Reply};
 
 const BEAM: usize = 4;
+
+/// Is told how many passages are finished, and of how many.
+pub(super) type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;
 
 pub(super) struct Translator<'a> {
     pub(super) loaded: &'a Loaded,
     pub(super) quality: Quality,
     pub(super) threads: usize,
     pub(super) cancel: &'a AtomicBool,
-    pub(super) report: &'a Report,
 }
 
 /// A passage of a segment, as a segment of its own, so that the same checks apply to it.
@@ -90,9 +92,9 @@ impl Passage {
         let readings = answers.iter().map(|hypothesis| self.read(masked, hypothesis, loaded));
         let best = readings.min_by_key(|reading| match reading {
             Ok(_) if answers.len() == 1 => 0,
-            Ok((content, _)) => match check(&self.segment, content, &loaded.pair.from, &loaded.pair.to) {
+            Ok((content, rendering)) => match check(&self.segment, content, &loaded.pair.from, &loaded.pair.to) {
                 issues if issues.iter().any(Issue::is_error) => usize::MAX - 1,
-                issues => issues.len(),
+                issues => issues.len() + usize::from(polish::check_echo(&self.atoms, &rendering.atoms).is_err()),
             },
             Err(_) => usize::MAX,
         });
@@ -112,14 +114,18 @@ fn attention(masked: &Masked, hypothesis: &Hypothesis, written: &[Written]) -> V
 }
 
 impl Translator<'_> {
-    pub(super) fn translate(&self, passages: &[Passage]) -> Result<Vec<Result<Rendering, Issue>>, Error> {
+    pub(super) fn translate(
+        &self,
+        passages: &[Passage],
+        progress: &Progress,
+    ) -> Result<Vec<Result<Rendering, Issue>>, Error> {
         let pair = &self.loaded.pair;
         let mut repair = Repair::new(passages.iter().map(|passage| &passage.segment), pair, mask::STYLES);
         let mut renderings: Vec<Vec<(Content, Rendering)>> = vec![Vec::new(); passages.len()];
         let mut retried: Vec<Vec<String>> = vec![Vec::new(); passages.len()];
         let mut round = 0;
         while let Some(items) = repair.pending() {
-            (self.report)(Progress::Translation { done: passages.len() - items.len(), total: passages.len() });
+            progress(passages.len() - items.len(), passages.len());
             let mut replies = Vec::new();
             let mut requests = Vec::new();
             for item in items {
@@ -139,17 +145,26 @@ impl Translator<'_> {
             for (id, masked) in &requests {
                 let reading = passages[*id].choose(masked, &answers[masked.text.as_str()], self.loaded);
                 renderings[*id].extend(reading.clone());
-                replies.push(Reply { id: *id, target: reading.map(|(content, _)| content) });
+                let target = reading.and_then(|(content, rendering)| {
+                    polish::check_echo(&passages[*id].atoms, &rendering.atoms).map(|()| content)
+                });
+                replies.push(Reply { id: *id, target });
             }
             repair.record(replies);
             round += 1;
         }
-        let results = repair.finish().into_iter().zip(renderings).map(|(outcome, renderings)| {
-            let kept = renderings.into_iter().find(|(content, _)| Some(content) == outcome.target.as_ref());
-            let issue = outcome.issues.into_iter().next();
-            let unanswered = || Issue::new(IssueCode::NoTranslation, "the model gave no translation");
-            kept.map(|(_, rendering)| rendering).ok_or_else(|| issue.unwrap_or_else(unanswered))
-        });
+        let results =
+            repair.finish().into_iter().zip(renderings).zip(passages).map(|((outcome, renderings), passage)| {
+                // An echo that no retry improved is kept, since the text may be a name or a quotation.
+                let is_kept = |content: &Content| match &outcome.target {
+                    Some(target) => content == target,
+                    None => errors(&passage.segment, content).is_empty(),
+                };
+                let kept = renderings.into_iter().find(|(content, _)| is_kept(content));
+                let unanswered = || Issue::new(IssueCode::NoTranslation, "the model gave no translation");
+                kept.map(|(_, rendering)| rendering)
+                    .ok_or_else(|| outcome.issues.into_iter().next().unwrap_or_else(unanswered))
+            });
         Ok(results.collect())
     }
 

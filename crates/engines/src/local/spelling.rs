@@ -12,7 +12,7 @@ pub(super) const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
 /// The beginnings of words, or whole words where they end in a full stop.
 const GERMAN: &str = "Ächt Ägäis Ägid Ägypt Ähn Ähre Älte Ämter Änder Ängst Äpfel Äquat Äquival Ära. Ärger Ärm Ärzt Ästhet \
-    Äste Äther Äthiop Ätna Ätz Äuß Äuss Äxte Öde Öfen Öffentl Öffn Öfter Öko Ökum Öl Örtlich Öse Österreich Östlich \
+    Äste. Ästen. Äther Äthiop Ätna Ätz Äuß Äuss Äxte Öde Öfen Öffentl Öffn Öfter Öko Ökum Öl Örtlich Öse Österreich Östlich \
     Östrogen";
 const FRENCH: &str = "À. Âge Âgé Âme Ça. Ère Êtes Être Île Ôte Œil Œuf Œuvr bœuf chœur cœur écœur fœt mœurs manœuvr nœud \
     œil œuf œuvr sœur vœu ambiguë aiguë canoë Noël Israël aïe archaïq coïncid égoïs haï Haïti héroï laï maïs \
@@ -39,13 +39,13 @@ pub(super) fn restore(written: &mut [Written], language: &Language) -> bool {
             let (split, letter) = known.char_indices().nth(at).filter(|(_, letter)| !letter.is_ascii())?;
             let fits =
                 known[..split].to_lowercase() == before && after.starts_with(&known[split + letter.len_utf8()..]);
-            // French and Romanian have these capitals only where a sentence or a name starts.
+            // Alone, the character is `À` only at the start of a sentence.
             let is_alone = word.len() == 1;
-            (fits && (is_first || !is_alone)).then_some(letter)
+            (fits && (is_first || !is_alone)).then_some((letter, known.len()))
         });
-        let letter = letters.min_by_key(|letter| letter.is_uppercase() != is_first);
+        let letter = letters.max_by_key(|&(letter, length)| (length, letter.is_uppercase() == is_first));
         match letter {
-            Some(letter) if !word[at + 1..].iter().any(is_unknown) => word[at] = word[at].with(letter),
+            Some((letter, _)) if !word[at + 1..].iter().any(is_unknown) => word[at] = word[at].with(letter),
             _ => return false,
         }
     }

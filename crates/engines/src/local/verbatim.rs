@@ -11,7 +11,7 @@ use super::mask;
 const NARROWEST_GAP: usize = 3;
 const OPENING: [char; 8] = ['"', '\'', '“', '„', '‘', '«', '(', '['];
 const CLOSING: [char; 14] = ['"', '\'', '”', '“', '’', '»', ')', ']', '.', ',', ':', ';', '!', '?'];
-const SEPARATORS: [&str; 9] = ["|", ">", ">>", "->", "=>", "•", "·", "›", "//"];
+const SEPARATORS: [&str; 8] = ["|", ">>", "->", "=>", "•", "·", "›", "//"];
 
 /// The stretches of `text` to hide, in order. `unreadable` asks the model.
 pub(super) fn find(text: &str, unreadable: impl Fn(&str) -> Vec<Range<usize>>) -> Vec<(Range<usize>, CodeKind)> {
@@ -23,7 +23,7 @@ pub(super) fn find(text: &str, unreadable: impl Fn(&str) -> Vec<Range<usize>>) -
             if is_layout || content.contains(['\n', '\r', '\t', '\u{2028}', '\u{2029}']) {
                 found.push((run, CodeKind::Break));
             }
-        } else if SEPARATORS.contains(&content) && !is_comparison(text, &run) {
+        } else if SEPARATORS.contains(&content) {
             found.push((run, CodeKind::Break));
         } else if !content.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             for part in runs(text, run, is_pictograph) {
@@ -48,11 +48,6 @@ fn runs(text: &str, range: Range<usize>, test: impl Fn(char) -> bool) -> impl It
         start = run.end;
         Some(run)
     })
-}
-
-/// In `size > 5` the sign is part of the sentence; in `File > Save` it is not.
-fn is_comparison(text: &str, sign: &Range<usize>) -> bool {
-    &text[sign.clone()] == ">" && !text[sign.end..].trim_start().starts_with(char::is_uppercase)
 }
 
 /// Emoji with their joiners and modifiers, arrows, shapes and icon fonts.
