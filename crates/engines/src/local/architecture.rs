@@ -44,6 +44,14 @@ impl Architecture {
         }
     }
 
+    /// The score below which a sentence is no translation. T5 writes fluent, unrelated text at such scores.
+    pub(super) fn lowest_score(self) -> f32 {
+        match self {
+            Self::T5 => -0.95,
+            Self::Marian => f32::NEG_INFINITY,
+        }
+    }
+
     /// What the model reads before each sentence.
     pub(super) fn prefix(self, pair: &Pair, token: &str) -> String {
         match self {

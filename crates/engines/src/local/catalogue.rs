@@ -45,7 +45,8 @@ pub(super) fn for_pair(pair: &Pair) -> Vec<Entry> {
 /// The names that the catalogue may have for a language. Its base alone means its usual script.
 fn keys(language: &Language) -> Vec<String> {
     let (base, script) = (base(language), language.likely_script());
-    let is_usual_script = Language::from_tag(base).is_some_and(|plain| plain.likely_script() == script);
+    let usual = Language::from_tag(base).map(|plain| plain.likely_script()).unwrap_or_default();
+    let is_usual_script = usual.is_empty() || usual == script;
     let mut keys = vec![format!("{base}-{script}")];
     if is_usual_script {
         keys.push(base.to_owned());

@@ -26,6 +26,7 @@ pub(super) struct Candidate {
 pub(super) struct Loaded {
     pub(super) name: String,
     pub(super) pair: Pair,
+    pub(super) architecture: Architecture,
     pub(super) prefix: String,
     pub(super) model: Model,
 }
@@ -155,13 +156,14 @@ impl Candidate {
         };
         let derived = Derived::new(hub, self, &folder, pair);
         derived.recall_failure()?;
-        let prefix = Architecture::read(&folder).map_err(Fault::Refused)?.prefix(pair, &self.token);
+        let architecture = Architecture::read(&folder).map_err(Fault::Refused)?;
+        let prefix = architecture.prefix(pair, &self.token);
         let (name, pair, is_in_cache) = (self.name.clone(), pair.clone(), self.folder.is_none());
         blocking(move || {
             let portable = std::env::var("TOLKA_PORTABLE").is_ok_and(|value| hub::is_true(&value));
             in_cache(&derived.packed, |_| Ok(()))?;
             let model = Model::load(&folder, &derived.packed, Options { portable }).map_err(refusal);
-            let loaded = model.and_then(|model| derived.test(Loaded { name, pair, prefix, model }));
+            let loaded = model.and_then(|model| derived.test(Loaded { name, pair, architecture, prefix, model }));
             // A folder's files can be mended in place, so only a snapshot's failure is final.
             if let (Err(Fault::Refused(reason)), true) = (&loaded, is_in_cache) {
                 in_cache(&derived.failed, |path| fs::write(path, reason))?;

@@ -14,6 +14,8 @@ mod project;
 mod sentences;
 mod spelling;
 mod split;
+#[cfg(test)]
+mod tests;
 mod typography;
 mod verbatim;
 

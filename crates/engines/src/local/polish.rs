@@ -1,8 +1,8 @@
 //! Makes a label look like the sentences that a model was trained on, and its translation like a label again.
 
-use tolka_text::{Issue, IssueCode, Language};
+use tolka_text::{Issue, IssueCode, Language, is_unspaced};
 
-use super::flat::Atom;
+use super::flat::{Atom, folded};
 use super::mask::Written;
 
 const ENDINGS: &str = ".。।!！?？؟:：,;";
@@ -11,6 +11,10 @@ const LONGEST_ABBREVIATION: usize = 4;
 /// A passage of more words is a sentence, which the general checks cover.
 const LONGEST_LABEL: usize = 6;
 const FEWEST_ECHOED_WORDS: usize = 3;
+
+pub(super) fn is_label(passage: &[Atom]) -> bool {
+    words(passage).nth(LONGEST_LABEL).is_none()
+}
 
 /// The passage as the model should read it. Each atom keeps its place. Later rounds vary it, to get another answer.
 pub(super) fn prepare(passage: &[Atom], round: usize) -> Vec<Atom> {
@@ -22,7 +26,7 @@ pub(super) fn prepare(passage: &[Atom], round: usize) -> Vec<Atom> {
         atoms[0] = recased(atoms[0], char::to_uppercase);
     }
     // A full stop makes a label read as an order ("Zeigen Sie … an"), but helps a longer text.
-    let wants_stop = (words(passage).len() > LONGEST_LABEL) != (round == 2);
+    let wants_stop = is_label(passage) == (round == 2);
     if wants_stop && ending(passage).is_none() {
         atoms.push(Atom::Char('.'));
     }
@@ -98,12 +102,11 @@ pub(super) fn check_echo(passage: &[Atom], translation: &[Atom]) -> Result<(), I
 }
 
 /// Finds what is wrong with the translation of a few words: the general checks allow these far more room.
-pub(super) fn check_label(passage: &[Atom], written: &[Written]) -> Result<(), Issue> {
-    let atoms: Vec<Atom> = written.iter().map(|written| written.atom).collect();
-    let (source, target) = (words(passage), words(&atoms));
-    if source.len() > LONGEST_LABEL || passage.iter().any(|atom| atom.is(tolka_text::is_unspaced)) {
+pub(super) fn check_label(passage: &[Atom], atoms: &[Atom]) -> Result<(), Issue> {
+    if !is_label(passage) || passage.iter().any(|atom| atom.is(is_unspaced)) {
         return Ok(());
     }
+    let [source, target] = [passage, atoms].map(|atoms| Vec::from_iter(words(atoms).map(folded)));
     let repeats = |words: &[String]| {
         (1..words.len())
             .any(|at| words[at] == words[at - 1] || (words[at].len() > 4 && words[..at].contains(&words[at])))
@@ -124,10 +127,8 @@ pub(super) fn check_label(passage: &[Atom], written: &[Written]) -> Result<(), I
     Ok(())
 }
 
-/// In small letters.
-fn words(atoms: &[Atom]) -> Vec<String> {
-    let words = atoms.split(|atom| !atom.is_substance()).filter(|word| !word.is_empty());
-    words.map(super::flat::folded).collect()
+fn words(atoms: &[Atom]) -> impl Iterator<Item = &[Atom]> {
+    atoms.split(|atom| !atom.is_substance()).filter(|word| !word.is_empty())
 }
 
 fn is_shouted(passage: &[Atom]) -> bool {

@@ -69,14 +69,18 @@ impl Passage {
         if !hypothesis.finished {
             return Err(Issue::new(IssueCode::Runaway, "the model did not come to an end"));
         }
+        // A word or two gives a model so little to go on that a low score says nothing.
+        if hypothesis.score < loaded.architecture.lowest_score() && !polish::is_label(&self.atoms) {
+            return Err(Issue::new(IssueCode::NoTranslation, "the model strayed from the source"));
+        }
         let mut written = masked.restore(&hypothesis.text)?;
         let is_marked = hypothesis.text.contains(spelling::UNKNOWN);
         if hypothesis.has_unknown && !(is_marked && spelling::restore(&mut written, &loaded.pair.to)) {
             return Err(Issue::new(IssueCode::InvalidCharacter, "the model cannot write one of the characters"));
         }
         polish::finish(&self.atoms, &mut written, &loaded.pair.to);
-        polish::check_label(&self.atoms, &written)?;
         let mut atoms: Vec<Atom> = written.iter().map(|written| written.atom).collect();
+        polish::check_label(&self.atoms, &atoms)?;
         let mut content = Content::default();
         push_atoms(&mut content, &atoms);
         for atom in &mut atoms {
@@ -125,7 +129,7 @@ impl Translator<'_> {
         let mut retried: Vec<Vec<String>> = vec![Vec::new(); passages.len()];
         let mut round = 0;
         while let Some(items) = repair.pending() {
-            progress(passages.len() - items.len(), passages.len());
+            let search = self.search(round);
             let mut replies = Vec::new();
             let mut requests = Vec::new();
             for item in items {
@@ -135,13 +139,13 @@ impl Translator<'_> {
                 match item.issues.first().filter(|_| retried[item.id].contains(&masked.text)) {
                     Some(issue) => replies.push(Reply { id: item.id, target: Err(issue.clone()) }),
                     None => {
-                        retried[item.id].extend((round > 0).then(|| masked.text.clone()));
+                        retried[item.id].extend((search.hypotheses == BEAM).then(|| masked.text.clone()));
                         requests.push((item.id, masked));
                     }
                 }
             }
             let texts = requests.iter().map(|(id, masked)| (masked.text.as_str(), passages[*id].needs_attention));
-            let answers = self.search(texts, round > 0)?;
+            let answers = self.run(texts, &search)?;
             for (id, masked) in &requests {
                 let reading = passages[*id].choose(masked, &answers[masked.text.as_str()], self.loaded);
                 renderings[*id].extend(reading.clone());
@@ -152,6 +156,7 @@ impl Translator<'_> {
             }
             repair.record(replies);
             round += 1;
+            progress(passages.len() - repair.pending().map_or(0, |items| items.len()), passages.len());
         }
         let results =
             repair.finish().into_iter().zip(renderings).zip(passages).map(|((outcome, renderings), passage)| {
@@ -168,11 +173,23 @@ impl Translator<'_> {
         Ok(results.collect())
     }
 
-    /// Runs the model once on each distinct text. A retry searches widely, and asks for all that it finds.
-    fn search<'t>(
+    /// Each retry searches harder: from greedy to a beam, and then to all that the beam finds.
+    fn search(&self, round: usize) -> Search<'_> {
+        let effort = round + usize::from(self.quality == Quality::Standard);
+        Search {
+            beam: if effort > 0 { BEAM } else { 1 },
+            hypotheses: if effort > 1 { BEAM } else { 1 },
+            threads: self.threads,
+            cancel: Some(self.cancel),
+            ..Search::default()
+        }
+    }
+
+    /// Runs the model once on each distinct text.
+    fn run<'t>(
         &self,
         texts: impl Iterator<Item = (&'t str, bool)>,
-        is_retry: bool,
+        search: &Search,
     ) -> Result<HashMap<&'t str, Vec<Hypothesis>>, Error> {
         let mut distinct: HashMap<&str, bool> = HashMap::new();
         for (text, align) in texts {
@@ -180,17 +197,10 @@ impl Translator<'_> {
         }
         let prefix = &self.loaded.prefix;
         let sentences = Vec::from_iter(distinct.iter().map(|(text, &align)| Sentence { prefix, text, align }));
-        let search = Search {
-            beam: if is_retry || self.quality == Quality::Standard { BEAM } else { 1 },
-            hypotheses: if is_retry { BEAM } else { 1 },
-            threads: self.threads,
-            cancel: Some(self.cancel),
-            ..Search::default()
-        };
         let answers = self
             .loaded
             .model
-            .translate(&sentences, &search)
+            .translate(&sentences, search)
             .map_err(|error| Error::Unavailable(format!("The model {} stopped: {error}.", self.loaded.name)))?;
         Ok(distinct.into_keys().zip(answers).collect())
     }
