@@ -72,10 +72,15 @@ fn sentence_starts(atoms: &[Atom], line: Range<usize>, language: &Language) -> V
         }
         origins.resize(text.len(), at);
     }
-    let boundaries = sentencex::get_sentence_boundaries(language.base(), &text);
+    let splitter = sentencex::language_factory(language.base());
+    let boundaries = splitter.get_sentence_boundaries(&text);
     let stops = boundaries.iter().filter_map(|sentence| {
         let end = sentence.start_byte + sentence.text.trim_end().len();
-        origins.get(end.checked_sub(1)?)
+        // As in `5 p.m. Sunday`.
+        let is_abbreviated = matches!(text.as_bytes()[..end], [.., b'.', b'a'..=b'z' | b'A'..=b'Z', b'.']);
+        origins
+            .get(end.checked_sub(1)?)
+            .filter(|_| !is_abbreviated || splitter.next_word_is_sentence_starter(&text[end..]))
     });
     let starts = stops.filter_map(|&stop| {
         let start = (stop + 1..line.end).find(|&at| !atoms[at].is_one_of("\"'”“’»)]」』）"))?;

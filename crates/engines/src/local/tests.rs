@@ -57,6 +57,7 @@ fn segments_are_split_into_sentences_without_their_trimmings() {
         ("Dr. Smith paid 3.50 on Jan. 3. Then he left!", "Dr. Smith paid 3.50 on Jan. 3.|Then he left!"),
         ("Use a tool, e.g. a hammer.", "Use a tool, e.g. a hammer."),
         ("It closed at 5 p.m. Sunday, in Marlow.", "It closed at 5 p.m. Sunday, in Marlow."),
+        ("It closed at 5 p.m. The end came.", "It closed at 5 p.m.|The end came."),
         ("\"I am here. You are there.\"", "I am here.|You are there."),
         ("\"Why?\" he asked. (No reply. None.)", "\"Why?\" he asked.|No reply.|None."),
         ("<x1/> is gone. <x2/> is back.", "<x1/> is gone.|<x2/> is back."),
