@@ -92,7 +92,7 @@ async fn labels_keep_their_form() {
         ("Language...", &[], "Sprache..."),
         ("Value:", &[], "Wert:"),
         ("SAVE CHANGES", &[], "*ÄNDERUNGEN*"),
-        ("filters", &[], "Filter"),
+        ("settings", &[], "Einstellungen"),
         ("USB", &[], "USB"),
         ("1. Colors (<x1/>)", &[Number], "1. Farben (<x1/>)"),
         ("Results for “<x1/>”", &[], "Ergebnisse für „<x1/>“"),
