@@ -1,17 +1,19 @@
 //! `tolka extract` and `tolka merge`, which take a file's text elsewhere and bring it back. They use no database.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
-use tolka_formats::{File, Options, Skipped, Translation, Translations};
+use tolka_formats::interchange::{from_xliff, to_xliff};
+use tolka_formats::{File, Limits, Options, Skipped, Translation, Translations};
 use tolka_service::disk::{file_error, read_source, write_all};
 use tolka_service::{Error, ErrorCode, Result};
 use tolka_text::{Code, Content, Language, PluralForm, Segment};
 
 use super::Context;
-use crate::console::{Exit, list_segments, print_json, say};
+use crate::console::{Exit, list_segments, print, print_json, say};
 
 #[derive(clap::Args)]
 struct Source {
@@ -45,6 +47,8 @@ pub struct Extract {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Form {
     Json,
+    /// XLIFF 1.2, for a translator's tool
+    Xliff,
 }
 
 #[derive(Serialize)]
@@ -98,6 +102,13 @@ impl Extract {
             let extraction = tolka_formats::extract(file, target, options)?;
             extraction.report.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
             match self.form {
+                Form::Xliff => {
+                    let xliff = to_xliff(&extraction, file.name, target);
+                    if context.console.json {
+                        return print_json(&json!({ "xliff": xliff }));
+                    }
+                    print(|output| output.write_all(xliff.as_bytes()))
+                }
                 Form::Json => print_json(&Extracted {
                     format: extraction.format.name,
                     source_language: &extraction.source_language,
@@ -113,7 +124,7 @@ impl Extract {
 pub struct Merge {
     #[command(flatten)]
     source: Source,
-    /// JSON with a text for each segment id, or the translated output of `tolka extract`
+    /// JSON with a text for each segment id, or the translated JSON or XLIFF of `tolka extract`
     translations: PathBuf,
     /// The file to write
     #[arg(short, long, value_name = "PATH")]
@@ -126,7 +137,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self, context: &Context) -> Result<Exit> {
         self.source.read(context, |file, target, options| {
-            let translations = read_translations(&self.translations)?;
+            let translations = read_translations(&self.translations, target, &options.limits)?;
             let merged = tolka_formats::merge(file, &[(target, &translations)], options)?;
             let path = tolka_service::with_languages(&self.output, std::slice::from_ref(target));
             write_all(&[(path.clone(), &merged.bytes)], self.force)?;
@@ -152,10 +163,13 @@ struct EditedSegment {
     text: String,
 }
 
-fn read_translations(path: &Path) -> Result<Translations> {
+fn read_translations(path: &Path, target: &Language, limits: &Limits) -> Result<Translations> {
     let bytes = std::fs::read(path).map_err(|error| file_error("read", path, &error))?;
     // This follows a byte-order mark, which Windows tools write.
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if text.trim_start().starts_with('<') {
+        return Ok(from_xliff(File { name: &path.to_string_lossy(), bytes: &bytes }, target, limits)?);
+    }
     if is_damaged {
         return Err(ErrorCode::InvalidFile.error(format!("{} is not in UTF-8. Save it as UTF-8.", path.display())));
     }

@@ -72,3 +72,12 @@ fn translations_that_do_not_fit_are_refused() {
         assert_eq!(sandbox.files(), ["done.json", "en.json"]);
     }
 }
+
+#[test]
+fn a_file_goes_to_a_translator_as_xliff_and_back() {
+    let (sandbox, _) = extracted();
+    let xliff = sandbox.ok("extract en.json --to de --as xliff").stdout;
+    sandbox.write("done.xlf", xliff.replace("Bye</source>", "Bye</source><target>Tschüss</target>"));
+    sandbox.run("merge en.json done.xlf --to de -o de.json").expect(3, "No translation was given");
+    assert_eq!(sandbox.read("de.json"), APP.replace("Bye", "Tschüss"));
+}

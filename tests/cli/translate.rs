@@ -123,3 +123,17 @@ fn a_bilingual_file_with_nothing_missing_comes_back_unchanged() {
     sandbox.ok("translate de.po --to de --engine pseudo -o again.po");
     assert_eq!(sandbox.read("again.po"), done);
 }
+
+#[test]
+fn a_format_that_holds_every_language_gives_one_file() {
+    let catalogue = r#"{"sourceLanguage": "en", "strings": {"Open the door": {}}, "version": "1.0"}"#;
+    let sandbox = Sandbox::with(&[("App.xcstrings", catalogue)]);
+    assert_eq!(sandbox.ok("translate App.xcstrings --to de,fr --engine pseudo").stdout, "App.de+fr.xcstrings\n");
+    // In place, and with one of the languages complete already.
+    sandbox.ok("translate App.de+fr.xcstrings --to fr,da --engine pseudo -o App.de+fr.xcstrings --force");
+    let written: Value = serde_json::from_str(&sandbox.read("App.de+fr.xcstrings")).unwrap();
+    for language in ["da", "de", "fr"] {
+        let unit = &written["strings"]["Open the door"]["localizations"][language]["stringUnit"];
+        assert_eq!(unit["value"], "«Ópén thé dóór»", "{written}");
+    }
+}
