@@ -14,7 +14,12 @@ use crate::files::{create_private, with_file};
 use crate::{Error, Result};
 
 /// A released migration never changes: add another.
-const MIGRATIONS: &[(&str, &str)] = &[("batches", include_str!("../migrations/0001_batches.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("batches", include_str!("../migrations/0001_batches.sql")),
+    ("access", include_str!("../migrations/0002_access.sql")),
+    ("account", include_str!("../migrations/0003_account.sql")),
+    ("glossaries", include_str!("../migrations/0004_glossaries.sql")),
+];
 
 /// `secure_delete` zeroes what is deleted.
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";

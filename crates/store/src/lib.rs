@@ -6,6 +6,8 @@
 #[macro_use]
 mod sql;
 
+pub mod access;
+pub mod account;
 mod batches;
 mod blobs;
 mod caller;
@@ -13,6 +15,7 @@ mod chunks;
 mod database;
 mod error;
 mod files;
+pub mod glossaries;
 mod ledger;
 mod lifecycle;
 mod queue;

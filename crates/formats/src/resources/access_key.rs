@@ -34,6 +34,6 @@ impl AccessKeys {
         let word = before.rsplit(' ').next().unwrap_or(before);
         let is_in_word = word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase);
         let opens_dialog = text.starts_with(char::is_uppercase) && (text.ends_with('…') || text.ends_with("..."));
-(word.is_empty() || is_in_word || opens_dialog).then_some('_')
+        (word.is_empty() || is_in_word || opens_dialog).then_some('_')
     }
 }

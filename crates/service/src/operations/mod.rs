@@ -1,9 +1,12 @@
 //! The registry of operations. Tools, routes and commands are derived from this list or call into it.
 
+pub mod access;
+pub mod account;
 mod approve;
 mod batches;
 mod create;
 mod files;
+pub mod glossaries;
 mod page;
 mod result;
 mod segments;
@@ -16,14 +19,16 @@ pub use page::{Page, Paging};
 pub use result::{DeliveredFile, Delivery, GetBatchResultLink, ResultFormat};
 pub use segments::{ListSegments, SegmentState, SegmentView};
 
+use std::sync::LazyLock;
+
 use tolka_store::{Batch, Store};
 
 use crate::operation::Call;
 use crate::{Descriptor, Error, ErrorCode, Result};
 
 /// Every operation, in the order that surfaces list them.
-pub fn all() -> &'static [Descriptor] {
-    static ALL: [Descriptor; 11] = [
+pub fn all() -> &'static [&'static Descriptor] {
+    static BATCHES: [Descriptor; 11] = [
         Descriptor::of::<ListFiles>(),
         Descriptor::of::<CreateTranslation>(),
         Descriptor::of::<PlanTranslation>(),
@@ -36,6 +41,12 @@ pub fn all() -> &'static [Descriptor] {
         Descriptor::of::<DeleteBatch>(),
         Descriptor::of::<ListSegments>(),
     ];
+    static ALL: LazyLock<Vec<&Descriptor>> = LazyLock::new(|| {
+        [&account::OPERATIONS[..], &access::OPERATIONS, &BATCHES, &glossaries::OPERATIONS]
+            .into_iter()
+            .flatten()
+            .collect()
+    });
     &ALL
 }
 

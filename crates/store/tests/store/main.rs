@@ -1,7 +1,10 @@
 //! The store's tests. Each runs on SQLite, and again on PostgreSQL when `TOLKA_TEST_POSTGRES_URL` names a server
 //! on which it may create databases.
 
+mod access;
+mod account;
 mod batches;
+mod glossaries;
 mod opening;
 mod queue;
 

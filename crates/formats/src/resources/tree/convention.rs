@@ -18,7 +18,8 @@ pub(super) enum Message<'t, 'a> {
 pub(super) fn is_chrome(root: &Entry) -> bool {
     let is_field = |member: &Entry| matches!(&*member.key, "message" | "description" | "placeholders");
     let mut entries = root.members().iter().filter(|entry| !is_metadata(&entry.key));
-    entries.clone().all(|entry| entry.text_of("message").is_some()) && entries.any(|entry| entry.members().iter().all(is_field))
+    entries.clone().all(|entry| entry.text_of("message").is_some())
+        && entries.any(|entry| entry.members().iter().all(is_field))
 }
 
 pub(super) fn message<'t, 'a>(entry: &'t Entry<'a>, is_chrome: bool) -> Option<Message<'t, 'a>> {

@@ -57,7 +57,9 @@ pub(super) fn find<'t, 'a>(map: &'t Collection<'a>, splice: &Splice, rules: &Rul
         let taken: HashSet<_> = groups.values().flatten().map(|member| member.index).collect();
         for (index, entry, scalar) in texts().filter(|(index, ..)| !taken.contains(index)) {
             let members = groups.get_mut(&(&*entry.key, Naming::Legacy));
-            if let Some(members) = members.filter(|members| members.len() == 1 && members[0].entry.key.ends_with("_plural")) {
+            if let Some(members) =
+                members.filter(|members| members.len() == 1 && members[0].entry.key.ends_with("_plural"))
+            {
                 members.push(Member { category: PluralCategory::One, index, entry, scalar, suffix: 0 });
                 members.sort_by_key(|member| member.index);
             }

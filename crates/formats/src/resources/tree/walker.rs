@@ -9,12 +9,12 @@ use tolka_text::message::Syntax;
 use super::convention::{self, Message};
 use super::plural::{self, Plural};
 use super::{Collection, Entry, Quote, Scalar, Value, setting};
-use crate::{Error, Result};
 use crate::pass::Pass;
 use crate::resources::access_key::AccessKeys;
 use crate::resources::{comment, forms};
 use crate::splice::Splice;
 use crate::unit::Unit;
+use crate::{Error, Result};
 
 const METADATA: &str = "descriptions and other metadata";
 
@@ -80,7 +80,9 @@ impl<'t> Walker<'_, '_, '_, 't> {
     fn value(&mut self, entry: &'t Entry, note: &str, is_listed: bool) -> Result<()> {
         let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
         let description = entry.text_of("description").filter(|_| message.is_some());
-        if description.is_some() { self.pass.report.skip(METADATA); }
+        if description.is_some() {
+            self.pass.report.skip(METADATA);
+        }
         let note = description.unwrap_or(note);
         let is_forbidden = comment::forbids_translation(note);
         if is_listed && (is_forbidden || message.is_some() || !matches!(entry.value, Value::Map(_))) {
@@ -100,7 +102,9 @@ impl<'t> Walker<'_, '_, '_, 't> {
 
     fn within(&mut self, name: impl Into<Cow<'t, str>>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.path.iter().map(|name| name.len()).sum::<usize>() > LONGEST_PREFIX {
-            return Err(Error::TooLarge(format!("The keys above an entry exceed {LONGEST_PREFIX} bytes. Shorten them.")));
+            return Err(Error::TooLarge(format!(
+                "The keys above an entry exceed {LONGEST_PREFIX} bytes. Shorten them."
+            )));
         }
         self.path.push(name.into());
         walk(self)?;

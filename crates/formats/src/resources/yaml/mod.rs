@@ -27,7 +27,8 @@ fn is_empty(entry: &Entry, file: &str) -> bool {
 /// Rails keeps everything under the language's tag, which follows the target and is no part of any key.
 fn within_language<'t, 'a>(document: &'t Entry<'a>, splice: &mut Splice, pass: &mut Pass) -> &'t Entry<'a> {
     let file = splice.text();
-    let is_language = |entry: &Entry| (matches!(entry.value, Value::Map(_)) || is_empty(entry, file)) && is_language_tag(&entry.key);
+    let is_language =
+        |entry: &Entry| (matches!(entry.value, Value::Map(_)) || is_empty(entry, file)) && is_language_tag(&entry.key);
     match document.members() {
         [root] if is_language(root) => {
             pass.declare_source(&root.key);

@@ -1,0 +1,5 @@
+//! Workspaces, keys, uploads and signed links.
+
+use crate::Descriptor;
+
+pub(super) static OPERATIONS: [Descriptor; 0] = [];

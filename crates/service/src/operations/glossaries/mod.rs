@@ -1,0 +1,5 @@
+//! Glossaries.
+
+use crate::Descriptor;
+
+pub(super) static OPERATIONS: [Descriptor; 0] = [];

@@ -1,0 +1,1 @@
+//! Workspaces, keys, uploads and signed links.

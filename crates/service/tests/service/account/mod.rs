@@ -1,0 +1,1 @@
+//! Credits, usage, events and feedback.

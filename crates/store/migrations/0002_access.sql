@@ -1,0 +1,2 @@
+-- Workspaces, keys, uploads and signed links.
+SELECT 1;

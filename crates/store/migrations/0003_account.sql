@@ -1,0 +1,2 @@
+-- Credits, usage, events and feedback.
+SELECT 1;

@@ -1,0 +1,2 @@
+-- Glossaries.
+SELECT 1;
