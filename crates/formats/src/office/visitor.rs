@@ -7,11 +7,11 @@ use tolka_text::message::Part;
 
 use super::locale::Locale;
 use super::paragraph::Paragraph;
+use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
 use crate::xml::{Node, escape_attribute, escape_text};
-use crate::{Report, Result};
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["bmp", "emf", "gif", "jpeg", "jpg", "png", "svg", "tif", "wmf"];
 
@@ -137,9 +137,11 @@ pub(super) fn set_text(node: Node, text: &str, splice: &mut Splice) {
     node.set_content(splice, xml);
 }
 
-/// Counts a document's title, subject or description, which no page shows.
-pub(super) fn count_property(property: Node, report: &mut Report) {
-    if matches!(property.local(), "title" | "subject" | "description") && has_words(&property.text()) {
-        report.skip("document properties");
+/// Sets a document's language, and counts its title, subject and description, which no page shows.
+pub(super) fn visit_property(property: Node, splice: &mut Splice, pass: &mut Pass) {
+    match property.local() {
+        "title" | "subject" | "description" if has_words(&property.text()) => pass.report.skip("document properties"),
+        "language" if pass.is_merging() => set_text(property, &Locale::new(pass.target()).tag, splice),
+        _ => {}
     }
 }

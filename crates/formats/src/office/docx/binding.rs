@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::Result;
 use crate::office::ooxml::{Parts, find};
-use crate::office::visitor::set_text;
+use crate::office::visitor::{set_text, visit_property};
 use crate::package::Package;
 use crate::pass::Pass;
 use crate::splice::Splice;
@@ -42,7 +42,11 @@ impl Bindings {
         let mut stores = parts.relationships("", package, pass)?;
         stores.extend(parts.relationships(&parts.main, package, pass)?);
         for store in stores.iter().filter(|store| STORES.contains(&store.kind.as_str())) {
-            package.edit_xml(&store.target, pass, |root, splice, _| {
+            package.edit_xml(&store.target, pass, |root, splice, pass| {
+                // An edit starts from the original part, so the language is set again.
+                if store.kind == "core-properties" {
+                    root.elements().for_each(|property| visit_property(property, splice, pass));
+                }
                 self.store_within(root, format!("/{}[1]", root.local()), splice);
                 Ok(())
             })?;

@@ -11,7 +11,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::locale::declare_proofing_language;
 use super::stylesheet::Stylesheet;
-use super::visitor::{Repeats, count_property, set_text};
+use super::visitor::{Repeats, set_text, visit_property};
 use super::{Place, Visitor};
 use crate::package::Package;
 use crate::pass::Pass;
@@ -90,7 +90,7 @@ impl Document {
             for property in root.child("meta").into_iter().flat_map(Node::elements) {
                 match self.shown_by_fields.get(&*property.text()) {
                     Some(translation) => set_text(property, translation, splice),
-                    None => count_property(property, &mut pass.report),
+                    None => visit_property(property, splice, pass),
                 }
             }
             Ok(())

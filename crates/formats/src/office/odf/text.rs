@@ -87,6 +87,10 @@ pub(super) fn shows_prose(field: Node) -> bool {
         && has_whole_word(&field.text())
 }
 
+fn is_drawing(node: Node) -> bool {
+    node.elements().next().is_some() || node.attribute_span("anchor-type").is_some()
+}
+
 pub(super) fn is_paragraph(node: Node) -> bool {
     matches!(node.local(), "p" | "h")
 }
@@ -130,7 +134,9 @@ impl<'a> Reader<'a, '_> {
     fn push_element(&mut self, node: Node<'a>, run: &Run<'a>) {
         let (role, label) = match node.local() {
             "annotation" | "annotation-end" => return self.flow.push_marker("comment", vec![node.span()]),
-            _ if node.prefix() != self.prefix && node.elements().next().is_some() => (ANCHOR, "drawing"),
+            "content-control" | "meta" => return self.push_group(node, "content control", run),
+            "list-item" => return self.flow.push_marker("list choice", vec![node.span()]),
+            _ if node.prefix() != self.prefix && is_drawing(node) => (ANCHOR, "drawing"),
             "span" => {
                 let mut look = (*run.look).clone();
                 self.styles.apply(node, &mut look);
@@ -139,11 +145,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 return self.read(node, &Run { node, look: Rc::new(look), is_revised: false });
             }
-            name @ ("a" | "meta") => {
-                self.flow.open(if name == "a" { "link" } else { "annotated text" }, vec![node.start_tag()]);
-                self.read(node, run);
-                return self.flow.close(vec![node.end_tag()]);
-            }
+            "a" => return self.push_group(node, "link", run),
             // The reading above the text says nothing about its translation.
             "ruby" => return node.child("ruby-base").into_iter().for_each(|base| self.read(base, run)),
             "soft-page-break" => return,
@@ -164,11 +166,20 @@ impl<'a> Reader<'a, '_> {
             name if ["mark", "mark-start", "mark-end"].iter().any(|ending| name.ends_with(ending))
                 && node.content().is_empty() =>
             {
+                if node.attribute_span("string-value").is_some() {
+                    self.report.skip("index and contents entries");
+                }
                 return self.flow.push_marker("bookmark", vec![node.span()]);
             }
             _ => (self.field_role(node), "field"),
         };
         self.push_code(node, role, label, run);
+    }
+
+    fn push_group(&mut self, node: Node<'a>, label: &'static str, run: &Run<'a>) {
+        self.flow.open(label, vec![node.start_tag()]);
+        self.read(node, run);
+        self.flow.close(vec![node.end_tag()]);
     }
 
     fn field_role(&mut self, field: Node) -> Role {

@@ -58,6 +58,9 @@ impl<'a, 's> Walker<'a, 's> {
                 visitor.translate_content(node, "alt text")?;
             }
             "header-decl" | "footer-decl" => visitor.translate_content(node, "slide footer")?,
+            "button" | "checkbox" | "radio" | "fixed-text" => {
+                visitor.translate_attribute(node, "label", "form label")?
+            }
             "index-title-template" => visitor.translate_content(node, "index title")?,
             "outline-level-style" | "list-level-style-number" if is_word(node, "num-prefix") => {
                 visitor.translate_attribute(node, "num-prefix", "list label")?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::office::visitor::count_property;
+use crate::office::visitor::visit_property;
 use crate::package::Package;
 use crate::pass::Pass;
 use crate::{Error, Result};
@@ -42,8 +42,8 @@ impl Parts {
             match kind.as_str() {
                 "officeDocument" => main = Some(target),
                 "origin" => pass.report.warn("The file's digital signature will not be valid for the translation."),
-                "core-properties" => package.edit_xml(&target, pass, |root, _, pass| {
-                    root.elements().for_each(|property| count_property(property, &mut pass.report));
+                "core-properties" => package.edit_xml(&target, pass, |root, splice, pass| {
+                    root.elements().for_each(|property| visit_property(property, splice, pass));
                     Ok(())
                 })?,
                 _ => {}

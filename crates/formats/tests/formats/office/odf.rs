@@ -25,6 +25,8 @@ fn a_paragraph_is_one_segment_with_few_codes() {
     );
     check(&span("T2", &format!("All {} bold", span("T1", "in"))), &["All in bold"]);
     check("\n  Two\n  lines,<text:s text:c=\"2\"/>one <text:soft-page-break/>page", &["Two lines,  one page"]);
+    check("Dear <loext:content-control>guest</loext:content-control>, hello", &["Dear <g1>guest</g1>, hello"]);
+    check("<draw:line text:anchor-type=\"paragraph\"/>Ruled off", &["Ruled off"]);
     check("Prices<text:tab/>14", &["Prices"]);
     check("Wide<text:s text:c=\"4000000000\"/>gap", &["Wide<x1/>gap"]);
     check("See <text:bookmark-ref text:ref-name=\"a\">the prices</text:bookmark-ref>", &["See <x1/>", "the prices"]);
@@ -68,11 +70,11 @@ fn a_field_and_the_property_that_it_shows_agree() {
     document("Part of <text:title>The handbook</text:title>")
         .with(
             "meta.xml",
-            "<office:document-meta><office:meta><dc:title>The handbook</dc:title></office:meta></office:document-meta>",
+            "<document><meta><dc:title>The handbook</dc:title><dc:language>en</dc:language></meta></document>",
         )
         .translate("de", &[("Part of <x1/>", "Teil von <x1/>"), ("The handbook", "Das Handbuch")])
         .has(CONTENT, &["Teil von <text:title>Das Handbuch</text:title>"])
-        .has("meta.xml", &["<dc:title>Das Handbuch<"]);
+        .has("meta.xml", &["<dc:title>Das Handbuch<", "<dc:language>de-DE<"]);
 }
 
 #[test]
