@@ -87,6 +87,12 @@ impl<'f, 't, 'p> Flow<'f, 't, 'p> {
         }
         match display {
             _ if display.is_block() => {}
+            // Old pages and e-mails end a paragraph with two line breaks.
+            Display::Void(CodeKind::Break, _)
+                if self.run.ends_with_break() && !self.run.has_open_pair() && !is_locked =>
+            {
+                self.flush()?
+            }
             Display::Void(kind, label) => self.code(span, Code::new(Role::Alone(kind), label)),
             _ if is_empty => {
                 let kind = if display == Display::Other { CodeKind::Word } else { CodeKind::Anchor };

@@ -211,6 +211,10 @@ impl Run {
         ))
     }
 
+    pub(super) fn ends_with_break(&self) -> bool {
+        self.items.last().is_some_and(Item::is_break)
+    }
+
     pub(super) fn has_open_pair(&self) -> bool {
         !self.open.is_empty()
     }

@@ -113,15 +113,22 @@ pub(super) fn end_of(text: &str, from: usize, needle: &str, reach: usize) -> Opt
     memmem::find(window, needle.as_bytes()).map(|at| from + at + needle.len())
 }
 
-/// The end of the tag that closes a wrapper of code: `{{< /name >}}`, `{% endname %}` or `{% end %}`.
+/// The end of the tag that closes a wrapper of code: `{{< /name >}}`, `{% endname %}` or Zola's `{% end %}`.
 fn end_of_code(text: &str, from: usize, name: &str) -> Option<usize> {
     if !CODE_WRAPPERS.contains(&name) {
         return None;
     }
-    let (close, ends) = match text.starts_with("{%") {
-        true => ("%}", vec![format!("end{name}"), "{% end ".to_owned()]),
-        false => ("}}", [" >}}", ">}}", " %}}", "%}}"].map(|end| format!("/{name}{}", &end[..end.len() - 2])).into()),
-    };
-    let named = ends.iter().filter_map(|end| end_of(text, from, end, LONGEST_BODY)).min()?;
-    end_of(text, named, close, " -%}".len())
+    let (open, close, end) = if text.starts_with("{%") { ("{%", "%}", "end") } else { ("{{", "}}", "/") };
+    let body = &text[from..text.floor_char_boundary(from + LONGEST_BODY)];
+    for at in memmem::find_iter(body.as_bytes(), open).map(|at| from + at + open.len()) {
+        let inside = text[at..].trim_start_matches(['<', '%', '-', ' ']);
+        // Another of its kind shows that this one stood alone.
+        if inside.starts_with(name) {
+            return None;
+        }
+        if inside.strip_prefix(end).is_some_and(|rest| rest.trim_start().starts_with(name) || rest.starts_with(" %")) {
+            return end_of(text, at, close, LONGEST_TAG);
+        }
+    }
+    None
 }

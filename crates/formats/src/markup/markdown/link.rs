@@ -55,7 +55,14 @@ impl Reader<'_, '_, '_> {
                 self.flow.code(span, Code::quoting(Role::Alone(CodeKind::Word), label));
                 return Ok(());
             }
-            LinkType::Shortcut | LinkType::Collapsed => Spelling::Reference(format!("][{}]", link.label)),
+            LinkType::Shortcut | LinkType::Collapsed => {
+                // The parser's label is free of the marks of a quotation, but it is masked.
+                let written = source[span.start..tail.start].split_once('[').map(|(_, label)| label);
+                Spelling::Reference(format!(
+                    "][{}]",
+                    written.filter(|label| !label.contains(['\n', '\r'])).unwrap_or(&link.label)
+                ))
+            }
             _ => Spelling::Bracket,
         };
         if link.kind == LinkType::Inline && !link.title.is_empty() && !self.flow.elements.is_locked() {
@@ -78,7 +85,7 @@ impl Reader<'_, '_, '_> {
         let Some(opener) = openers.map(|(at, _)| at).find(|&at| !written[..at].ends_with('\\')) else { return Ok(()) };
         let span = span.start + opener + 1..span.start + written.len() - 1;
         if self.masked[span.clone()] != self.source()[span.clone()] {
-            self.flow.skip("link titles with template tags");
+            self.flow.skip("link titles with template tags or other marks");
             return Ok(());
         }
         let location = format!("line {}, title", self.flow.splice.line(span.start));

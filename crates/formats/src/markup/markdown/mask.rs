@@ -204,12 +204,16 @@ impl<'a> Mask<'a> {
     fn inline(&mut self, stretch: Range<usize>) -> Result<usize> {
         let (bytes, mut at) = (self.text.as_bytes(), stretch.start);
         while let Some(found) = bytes.get(at..stretch.end).and_then(|rest| {
-            rest.iter().position(|byte| matches!(byte, b'\\' | b'`' | b'{' | b'<' | b'[' | b':' | b'~'))
+            rest.iter().position(|byte| matches!(byte, b'\\' | b'`' | b'{' | b'<' | b'[' | b':' | b'~' | b'$'))
         }) {
             at += found;
             let rest = &self.text[at..];
             at += match self.find(at, stretch.end)? {
                 Some((length, kind, skipped)) => self.island(at..at + length, kind, skipped),
+                None if is_price(&self.text[..at], &self.text[at..stretch.end]) => {
+                    self.copy[at] = b'%';
+                    1
+                }
                 None if rest.starts_with('`') => code_span_length(rest),
                 None => {
                     1 + usize::from(rest.starts_with('\\') && bytes.get(at + 1).is_some_and(u8::is_ascii_punctuation))
@@ -235,10 +239,10 @@ impl<'a> Mask<'a> {
             let template = Template::at_start_of(rest).filter(|_| !rest.starts_with("<?"));
             return Ok(template.map(|template| (template.length, Kind::Code(template.role), Some("template tags"))));
         }
-        if rest.starts_with('{') {
+        if let Some(inside) = rest.strip_prefix('{') {
             let unclosed = || Error::invalid_at(self.text, at, "this { is never closed; write \\{ for a plain brace");
             let length = expression_length(rest).ok_or_else(unclosed)?;
-            let is_comment = rest[1..].trim_start().starts_with("/*");
+            let is_comment = inside.trim_start().starts_with("/*");
             let is_silent = is_comment || !rest[..length].contains(char::is_alphanumeric);
             let skipped = if is_comment { "comments" } else { "expressions" };
             return Ok(Some((length, Kind::Code(if is_silent { ANCHOR } else { WORD }), Some(skipped))));
@@ -295,6 +299,15 @@ fn short_mark(line: &str, previous: Option<char>) -> Option<(usize, Kind, Option
         }
         _ => None,
     }
+}
+
+/// Whether a line goes on with a price whose `$` the parser would take for the end of a formula, as in "$5-$10".
+fn is_price(before: &str, line: &str) -> bool {
+    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    let Some(amount) = line.strip_prefix('$').filter(|amount| starts_with_digit(amount)) else { return false };
+    let opens_formula =
+        amount.split_once('$').is_some_and(|(formula, after)| !formula.ends_with(' ') && !starts_with_digit(after));
+    !opens_formula && before.ends_with(|last: char| !last.is_whitespace() && last != '$')
 }
 
 /// The length of a code span, or of its backticks alone if nothing in the paragraph closes them.

@@ -69,7 +69,9 @@ pub(super) fn walk_mdx(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
 
 fn walk_dialect(splice: &mut Splice, pass: &mut Pass, is_mdx: bool) -> Result<()> {
     let body = front_matter::walk(splice, pass)?;
-    let (masked, islands) = Mask::apply(splice.text(), body, is_mdx)?;
+    // The parser finds the end of a fence or a table only at a line feed.
+    let with_line_feeds = (splice.newline() == "\r").then(|| splice.text().replace('\r', "\n"));
+    let (masked, islands) = Mask::apply(with_line_feeds.as_deref().unwrap_or(splice.text()), body, is_mdx)?;
     // What is plainly a reference may be defined in another file, so its label is never prose.
     let undefined = |link: BrokenLink| {
         let is_reference = link.link_type != LinkType::Shortcut || link.reference.starts_with(['`', '@']);

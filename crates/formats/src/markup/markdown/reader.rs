@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 use tolka_text::CodeKind;
 use tolka_text::message::Role;
 
@@ -81,13 +81,6 @@ impl<'f, 't, 'p> Reader<'f, 't, 'p> {
             Event::Text(_) if self.is_verbatim => {}
             Event::Text(text) => self.text(span.clone(), &text)?,
             Event::Code(_) => self.flow.code(span.clone(), Code::quoting(Role::Alone(CodeKind::Word), raw)),
-            // Two prices, as in "$5-$10".
-            Event::InlineMath(_)
-                if self.source()[span.end..].starts_with(|next: char| next.is_ascii_digit())
-                    && !raw.contains(['*', '_', '`', '[', '<', '\\', '&', '\n']) =>
-            {
-                self.text(span.clone(), &self.masked[span.clone()].into())?;
-            }
             Event::InlineMath(_) | Event::DisplayMath(_) => {
                 self.flow.skip("formulas");
                 self.flow.code(span.clone(), Code::quoting(Role::Alone(CodeKind::Word), raw));
@@ -233,9 +226,9 @@ impl<'f, 't, 'p> Reader<'f, 't, 'p> {
         while self.islands.pop_front_if(|island| island.span.end <= at).is_some() {}
     }
 
-    fn text(&mut self, span: Range<usize>, text: &CowStr) -> Result<()> {
+    fn text(&mut self, span: Range<usize>, text: &str) -> Result<()> {
         let source = self.source();
-        if self.masked[span.clone()] != **text {
+        if self.masked[span.clone()] != *text {
             self.flow.add(span, text, |run, span| run.push_decoded(span, text));
             return Ok(());
         }

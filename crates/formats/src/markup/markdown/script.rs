@@ -61,15 +61,15 @@ pub(crate) fn expression_length(text: &str) -> Option<usize> {
 
 /// The length of an `import` or `export`, which ends at the first blank line outside its brackets.
 pub(super) fn statement_length(text: &str) -> usize {
+    let precedes_blank_line =
+        |at: usize| text[..at].ends_with('\n') && text[at..].trim_start_matches([' ', '\t', '\r']).starts_with('\n');
     let mut depth = 0_usize;
     for (span, token) in tokens(text) {
         match token {
             Token::Other(b'{' | b'(' | b'[') => depth += 1,
             Token::Other(b'}' | b')' | b']') => depth = depth.saturating_sub(1),
-            Token::Other(b'\n') | Token::Comment if depth == 0 && text[..span.end].ends_with('\n') => {
-                if text[span.end..].trim_start_matches([' ', '\t', '\r']).starts_with('\n') {
-                    return text[..span.end].trim_end().len();
-                }
+            Token::Other(b'\n') | Token::Comment if depth == 0 && precedes_blank_line(span.end) => {
+                return text[..span.end].trim_end().len();
             }
             _ => {}
         }

@@ -9,6 +9,7 @@ fn a_block_is_one_segment_with_balanced_tags() {
         "<p>\n  <em><b>Licht</b> aus</em><em>machen</em> &amp; gehen\n</p>",
     );
     assert_eq!(sources("a.html", "<a href=a>Home</a> · <button>Sign in</button>", "de"), ["Home", "Sign in"]);
+    assert_eq!(sources("a.html", "One<br>two<br>\n<br>Three", "de"), ["One<x1/>two", "Three"]);
 }
 
 #[test]

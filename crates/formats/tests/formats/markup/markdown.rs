@@ -38,7 +38,13 @@ fn code_formulas_and_shortcodes_stay() {
                 "{% highlight c %}\nint a;\n\nint b;\n{% endhighlight %}\none\n",
                 "{% highlight c %}\nint a;\n\nint b;\n{% endhighlight %}\nONE\n",
             ),
+            (
+                "{{< code a >}}\none\n{{< code >}}\nb\n{{< /code >}}\n",
+                "{{< code a >}}\nONE\n{{< code >}}\nb\n{{< /code >}}\n",
+            ),
             ("![one](a.png){ width=5 } two\n{: .wide }\n", "![ONE](a.png){ width=5 } TWO\n{: .wide }\n"),
+            ("**$5** or\nUS$6, not ($2x$)\n", "**\\$5** OR US\\$6, NOT ($2x$)\n"),
+            ("[a :tada:]\n\n[a :tada:]: /u\n", "[A :tada:][a :tada:]\n\n[a :tada:]: /u\n"),
             ("use [`Vec`] or [pkg.Type][] [@doe]\n", "USE [`Vec`] OR [pkg.Type][] [@doe]\n"),
         ],
     );
@@ -164,4 +170,12 @@ fn front_matter_stays_valid() {
         "a.html",
         &[("---\ntitle: one\nlayout: two\n---\n<p>three", "---\ntitle: ONE\nlayout: two\n---\n<p>THREE")],
     );
+}
+
+#[test]
+fn old_mac_line_ends_change_nothing_else() {
+    for name in ["md/guide.md", "mdx/page.mdx"] {
+        let text = String::from_utf8(fixture(name)).unwrap();
+        assert_eq!(shout(name, &text.replace('\n', "\r"), "de"), shout(name, &text, "de").replace('\n', "\r"));
+    }
 }

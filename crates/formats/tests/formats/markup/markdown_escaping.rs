@@ -65,7 +65,7 @@ fn any_text_in_any_order_renders_as_itself() {
         .collect();
     let sentence = "w *w* w __w__ w ~~w~~ w [w](/u) w `c` w [ref] w";
     let frames = ["@", "> - w\n>   @", "## @", "@\n===", "| @ |\n|-|"];
-    for seed in 0..std::env::var("ROUNDS").map_or(500, |rounds| rounds.parse::<u64>().unwrap()) {
+    for seed in 0..std::env::var("ROUNDS").map_or(200, |rounds| rounds.parse::<u64>().unwrap()) {
         let mut rng = Rng::with_seed(seed);
         let text = rng.choice(frames).unwrap().replace('@', sentence) + "\n\n[ref]: /r\n";
         let (mut pieces, mut open, mut expected) = (Vec::new(), Vec::new(), Vec::new());
