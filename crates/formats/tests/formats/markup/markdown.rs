@@ -176,6 +176,8 @@ fn front_matter_stays_valid() {
 fn old_mac_line_ends_change_nothing_else() {
     for name in ["md/guide.md", "mdx/page.mdx"] {
         let text = String::from_utf8(fixture(name)).unwrap();
-        assert_eq!(shout(name, &text.replace('\n', "\r"), "de"), shout(name, &text, "de").replace('\n', "\r"));
+        // TOML allows no such line ends.
+        let text = text.rsplit("+++").next().unwrap();
+        assert_eq!(shout(name, &text.replace('\n', "\r"), "de"), shout(name, text, "de").replace('\n', "\r"));
     }
 }
