@@ -49,9 +49,11 @@ impl Language {
         }
         LocaleCanonicalizer::new_common().canonicalize(&mut locale);
         // Most three-letter words are the code of some language, so only the widely written ones count.
+        let mut bare = LanguageIdentifier::from(locale.id.language);
+        LocaleExpander::new_common().maximize(&mut bare);
         let is_named = || locale.id.language.as_str().len() == 2 && language_names::is_named(&locale.id);
         let is_known = !locale.id.language.is_unknown()
-            && (likely(&locale.id.language.into()).script.is_some() || is_named())
+            && (bare.script.is_some() || is_named())
             && locale.id.script.is_none_or(|script| SCRIPTS.contains(&script.as_str()));
         is_known.then(|| Self::from_id(locale.id))
     }
@@ -152,7 +154,7 @@ const SCRIPTS: [&str; 16] = [
 
 fn likely(id: &LanguageIdentifier) -> LanguageIdentifier {
     let mut id = id.clone();
-    LocaleExpander::new_common().maximize(&mut id);
+    LocaleExpander::new_extended().maximize(&mut id);
     id
 }
 

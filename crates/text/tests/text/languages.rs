@@ -30,6 +30,7 @@ fn languages_know_their_names_and_scripts() {
             && !language("de").is_right_to_left()
     );
     assert!(language("de").matches(&language("de-DE")) && !language("pt-PT").matches(&language("pt-BR")));
+    assert_eq!((language("nb").likely_script(), language("nb").with_likely_region()), ("Latn".into(), "nb-NO".into()));
     assert!(Language::all().len() > 100);
 }
 
