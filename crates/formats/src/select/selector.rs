@@ -2,15 +2,20 @@
 
 use super::filter::{Filter, Term};
 use super::{Axis, Outline, Select};
+use crate::pass::Pass;
+use crate::tables::Surveys;
 use crate::unit::Unit;
 use crate::{Report, Result};
 
 pub(crate) struct Selector {
     pub(crate) outline: Outline,
-    /// While a table is walked: whether it is a sheet of a workbook. The table asks about its own rows and columns.
-    pub(crate) in_table: Option<bool>,
+    /// While a table is walked: whether it is a sheet of a workbook.
+    in_table: Option<bool>,
+    /// The archives within archives around the member being walked.
+    pub(crate) archives: Vec<String>,
     /// A table had destination columns, so `only_empty` had a meaning.
     pub(crate) has_destinations: bool,
+    pub(crate) surveys: Surveys,
     filters: Vec<Filter>,
     asks_for_columns: bool,
     only_empty: Option<bool>,
@@ -23,7 +28,9 @@ impl Selector {
         Ok(Self {
             outline: Outline::default(),
             in_table: None,
+            archives: Vec::new(),
             has_destinations: false,
+            surveys: Surveys::default(),
             filters: lists
                 .map(|(axis, included, excluded)| Filter::new(axis, included, excluded))
                 .collect::<Result<_>>()?,
@@ -40,6 +47,18 @@ impl Selector {
     /// Whether only what is named along an axis is taken.
     pub(crate) fn narrows(&self, axis: Axis) -> bool {
         self.filters[axis as usize].is_narrowing()
+    }
+
+    /// Whether some cells of a workbook are taken and others left out.
+    pub(crate) fn chooses_cells(&self) -> bool {
+        [Axis::Sheet, Axis::Column, Axis::Row, Axis::Pattern]
+            .iter()
+            .any(|axis| !self.filters[*axis as usize].terms().is_empty())
+    }
+
+    /// Even an empty table has rows and columns to choose from.
+    pub(crate) fn meet_table(&mut self) {
+        [Axis::Column, Axis::Row].into_iter().for_each(|axis| self.filter(axis).has_meaning = true);
     }
 
     /// Whether the selection mentions a column by this heading.
@@ -73,10 +92,11 @@ impl Selector {
         admits && (asked.peek().is_none() || asked.any(|(_, has)| has))
     }
 
-    pub(crate) fn admits_file(&mut self, path: &str) -> bool {
+    pub(crate) fn admits_file(&mut self, name: &str) -> bool {
+        let path = &self.archives.iter().flat_map(|archive| [archive, "/"]).chain([name]).collect::<String>();
         Outline::add(&mut self.outline.files, path);
         // A file or a folder may be named without the folders around it.
-        let tails = || [path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
+        let tails = || [path.as_str()].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
         self.filter(Axis::File).admits(|term| tails().any(|tail| term.covers(tail)))
     }
 
@@ -117,5 +137,15 @@ impl Selector {
             .unmatched
             .extend(without_meaning.iter().filter(|(applies, _)| *applies).map(|(_, why)| (*why).to_owned()));
         report.outline = self.outline;
+    }
+}
+
+impl Pass<'_> {
+    /// Walks a table, which has asked about its own sheet, rows and columns.
+    pub(crate) fn within_table<T>(&mut self, is_sheet: bool, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.selector.in_table = Some(is_sheet);
+        let result = walk(self);
+        self.selector.in_table = None;
+        result
     }
 }
