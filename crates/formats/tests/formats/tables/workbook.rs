@@ -26,11 +26,15 @@ fn workbook(path: &str, rows: &[&[&str]]) -> Vec<u8> {
     };
     let rows: String =
         rows.iter().map(|cells| format!("<{row}>{}</{row}>", cells.iter().map(cell).collect::<String>())).collect();
+    edited(path, name, |xml| {
+        [&xml[..xml.find(&format!("<{row}")).unwrap()], &rows, &xml[xml.find(end).unwrap()..]].concat()
+    })
+}
+
+fn edited(path: &str, name: &str, edit: impl Fn(&str) -> String) -> Vec<u8> {
     let mut parts = unpack(&fixture(path));
     let (_, bytes) = parts.iter_mut().find(|(entry, _)| entry == name).unwrap();
-    let mut xml = String::from_utf8(bytes.clone()).unwrap();
-    xml.replace_range(xml.find(&format!("<{row}")).unwrap()..xml.find(end).unwrap(), &rows);
-    *bytes = xml.into_bytes();
+    *bytes = edit(str::from_utf8(bytes).unwrap()).into_bytes();
     pack(&parts)
 }
 
@@ -144,9 +148,15 @@ fn a_sheet_runs_from_the_right_in_arabic() {
 
 #[test]
 fn a_small_file_that_claims_a_billion_cells_is_refused() {
-    let mut parts = unpack(&fixture("ods/shop.ods"));
-    let (_, content) = parts.iter_mut().find(|(name, _)| name == "content.xml").unwrap();
-    *content =
-        String::from_utf8_lossy(content).replace("rows-repeated=\"2\"", "rows-repeated=\"1000000000\"").into_bytes();
-    assert!(matches!(try_extract("a.ods", pack(&parts), "de", &Options::default()), Err(Error::TooLarge(_))));
+    let claim = |xml: &str| xml.replace("rows-repeated=\"2\"", "rows-repeated=\"1000000000\"");
+    let refusal = try_extract("a.ods", edited("ods/shop.ods", "content.xml", claim), "de", &Options::default());
+    assert!(matches!(refusal, Err(Error::TooLarge(_))));
+}
+
+#[test]
+fn added_strings_leave_no_stale_count() {
+    let counted =
+        edited("xlsx/shop.xlsx", "xl/sharedStrings.xml", |xml| xml.replace("<sst ", "<sst uniqueCount=\"12\" "));
+    let strings = part(&shout_into("a.xlsx", counted, &["de"], json!({"columns": "title"})), "xl/sharedStrings.xml");
+    assert_eq!((strings.matches("<si>").count(), strings.contains("uniqueCount")), (14, false));
 }
