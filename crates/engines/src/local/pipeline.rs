@@ -1,6 +1,6 @@
 //! Takes segments through one model: hide, split, translate, and put together again.
 //!
-//! A sentence that the model cannot get right is tried clause by clause. Where formatting finds no place in the
+//! A sentence that the model cannot get right is tried in halves. Where formatting finds no place in the
 //! translation, the text between its marks is translated piece by piece.
 
 use std::borrow::Cow;
@@ -15,6 +15,8 @@ use super::{project, split, typography, verbatim};
 use crate::Error;
 use crate::hidden::{hide, reveal};
 
+const MOST_HALVINGS: usize = 3;
+
 pub(super) fn translate(
     translator: &Translator,
     segments: &[Segment],
@@ -22,10 +24,12 @@ pub(super) fn translate(
 ) -> Result<Vec<Result<Content, Issue>>, Error> {
     let mut drafts: Vec<Draft> = segments.iter().map(|segment| Draft::new(segment, translator)).collect();
     fill(translator, &mut drafts, progress)?;
-    for draft in &mut drafts {
-        draft.divide(|flat, slot| slot.has_failed().then(|| split::clauses(&flat.atoms, slot.source.clone())));
+    for _ in 0..MOST_HALVINGS {
+        for draft in &mut drafts {
+            draft.divide(|flat, slot| slot.has_failed().then(|| split::halves(&flat.atoms, slot.source.clone())));
+        }
+        fill(translator, &mut drafts, &|_, _| {})?;
     }
-    fill(translator, &mut drafts, &|_, _| {})?;
     for draft in &mut drafts {
         draft.target = draft.assemble().ok().filter(|target| !draft.has_misplaced_marks(target));
         if draft.target.is_none() {

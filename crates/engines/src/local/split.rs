@@ -8,6 +8,8 @@ use super::flat::Atom;
 
 /// In letters. Small models start to drop clauses from longer sentences.
 const LONGEST_PASSAGE: usize = 300;
+/// A shorter passage makes no sense in halves.
+const LONGEST_CLAUSE: usize = 80;
 /// The sentence splitter's time grows faster than its input, so it gets a long line in parts of this size.
 const LONGEST_SPLITTER_INPUT: usize = 4000;
 const FULL_STOPS: &str = ".!?…。！？؟۔।";
@@ -27,15 +29,18 @@ pub(super) fn sentences(atoms: &[Atom], segment: &Segment, language: &Language) 
     passages.filter_map(|passage| trim(atoms, passage)).collect()
 }
 
-/// For a passage that failed as a whole.
-pub(super) fn clauses(atoms: &[Atom], passage: Range<usize>) -> Vec<Range<usize>> {
+/// Cuts a passage that failed as a whole in two: between clauses or, if it is long, at any space.
+pub(super) fn halves(atoms: &[Atom], passage: Range<usize>) -> Vec<Range<usize>> {
     let is_edge = |&at: &usize| {
-        CLAUSE_ENDS.iter().any(|ends| follows(atoms, at, ends))
-            || follows(atoms, at, FULL_STOPS)
-            || follows(atoms, at, "-)")
+        CLAUSE_ENDS.iter().chain(&[FULL_STOPS, "-)"]).any(|ends| follows(atoms, at, ends))
             || (atoms[at].is_one_of("(") && atoms[at - 1].is_space())
     };
-    divide(atoms, passage.clone(), (passage.start + 1..passage.end).filter(is_edge))
+    let distance = |at: &usize| at.abs_diff(passage.start + passage.len() / 2);
+    let inside = passage.start + 1..passage.end;
+    let space =
+        || inside.clone().filter(|&at| atoms[at].is_space() && passage.len() > LONGEST_CLAUSE).min_by_key(distance);
+    let at = inside.clone().filter(is_edge).min_by_key(distance).or_else(space);
+    divide(atoms, passage, at.into_iter())
 }
 
 /// Cuts a passage at the given places, which are in order.

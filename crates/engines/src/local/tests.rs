@@ -100,7 +100,7 @@ fn any_text_is_cut_into_ordered_parts() {
             ranges.iter().all(|range| !range.is_empty()) && ranges.windows(2).all(|pair| pair[0].end <= pair[1].start)
         };
         let sentences = split::sentences(&atoms, &segment, &Language::english());
-        let clauses = Vec::from_iter(sentences.iter().flat_map(|sentence| split::clauses(&atoms, sentence.clone())));
+        let clauses = Vec::from_iter(sentences.iter().flat_map(|sentence| split::halves(&atoms, sentence.clone())));
         let hidden = Vec::from_iter(verbatim::find(&text, unreadable).into_iter().map(|(range, _)| range));
         assert!(is_ordered(&sentences) && is_ordered(&clauses) && is_ordered(&hidden), "{text:?}");
     }
