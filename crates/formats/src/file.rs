@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tolka_text::{Content, Issue, Language, Segment};
 
 use crate::pass::Pass;
+use crate::tables::Surveys;
 use crate::{Error, Format, Limits, Report, Result, Select, find_format, naming};
 
 /// Enough text to be sure of its language.
@@ -103,8 +104,11 @@ pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extra
 pub fn merge(file: File, targets: &[(&Language, &Translations)], options: &Options) -> Result<Merged> {
     let format = find_format(file.name)?;
     let (mut bytes, mut kept, mut warnings) = (Cow::Borrowed(file.bytes), Vec::new(), Vec::new());
+    // A table must be seen as it was at first, not with the columns that an earlier language added.
+    let mut surveys = Surveys::default();
     for (language, translations) in targets {
         let mut pass = Pass::new(language, options, Some(translations))?;
+        pass.selector.surveys = surveys;
         let merged = format.run(File { name: file.name, bytes: &bytes }, &mut pass)?;
         if targets.len() > 1 && !pass.report.holds_all_languages {
             return Err(Error::InvalidArgument(format!(
@@ -121,6 +125,7 @@ pub fn merge(file: File, targets: &[(&Language, &Translations)], options: &Optio
         bytes = merged.map_or(bytes, Cow::Owned);
         kept.append(&mut pass.kept);
         warnings.append(&mut pass.report.warnings);
+        surveys = pass.selector.surveys.handed_on();
     }
     Ok(Merged { bytes: bytes.into_owned(), kept, warnings })
 }
