@@ -20,7 +20,7 @@ mod worker;
 pub use access::FileAccess;
 pub use documents::Origin;
 pub use error::{Error, ErrorCode, Result};
-pub use operation::{Call, Descriptor, Effect, FileLink, Operation, Reply, Session, Spec, Surface};
+pub use operation::{Call, Confirmation, Descriptor, Effect, FileLink, Operation, Reply, Session, Spec, Surface};
 pub use outputs::{Output, Placement, with_languages};
 pub use plan::{Credits, LanguagePlan, MatchedGlossary, Plan, PlanArguments, PreviewItem, TierPlan, Totals};
 pub use readable::readable;

@@ -8,8 +8,8 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tolka_store::{Caller, Scope};
 
@@ -60,24 +60,38 @@ pub struct Session {
     pub files: FileAccess,
 }
 
-/// Proof that the permission check has passed. Only [`Service::call`] makes one.
+/// Proof that the permission check has passed. Only this module makes one.
 pub struct Call<'a> {
     pub(crate) service: &'a Service,
     pub(crate) session: &'a Session,
 }
 
 /// Implemented by the operation's input. To add one, list it in `operations/mod.rs`.
-pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
+pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     type Output: Serialize + JsonSchema + Send;
 
     const SPEC: Spec;
 
     fn run(self, call: Call<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
 
+    /// What a person should agree to before this call of a destructive operation runs. It changes nothing, and each
+    /// surface asks in its own way.
+    fn confirmation(&self, _call: Call<'_>) -> impl Future<Output = Result<Option<Confirmation>>> + Send {
+        async { Ok(None) }
+    }
+
     /// The files that a result refers to, for surfaces that can link to them.
     fn links(_output: &Self::Output) -> Vec<FileLink> {
         Vec::new()
     }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Confirmation {
+    /// The question, which names what will be spent or lost.
+    pub message: String,
+    /// The state that the question describes, such as a plan's revision. An answer holds only while it is the same.
+    pub binding: String,
 }
 
 #[derive(Debug, Clone)]
@@ -96,7 +110,7 @@ pub struct Reply {
     pub links: Vec<FileLink>,
 }
 
-type JsonCall = for<'a> fn(&'a Service, &'a Session, Map<String, Value>) -> BoxFuture<'a, Result<Reply>>;
+type JsonCall<T> = for<'a> fn(&'a Service, &'a Session, Map<String, Value>) -> BoxFuture<'a, Result<T>>;
 
 /// An operation with its types erased, for surfaces that speak JSON.
 pub struct Descriptor {
@@ -104,7 +118,8 @@ pub struct Descriptor {
     input_schema: OnceLock<Schema>,
     make_input_schema: fn() -> Schema,
     make_output_schema: fn() -> Schema,
-    call: JsonCall,
+    call: JsonCall<Reply>,
+    confirmation: JsonCall<Option<Confirmation>>,
 }
 
 impl Descriptor {
@@ -120,7 +135,15 @@ impl Descriptor {
                     Ok(Reply { links: O::links(&output), value: serde_json::to_value(output)? })
                 })
             },
+            confirmation: |service, session, arguments| {
+                Box::pin(async move { service.confirmation(session, &read_arguments::<O>(arguments)?).await })
+            },
         }
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let found = crate::operations::all().iter().find(|operation| operation.spec.name == name);
+        found.copied().ok_or_else(|| unknown_operation(name))
     }
 
     pub fn input_schema(&self) -> &Schema {
@@ -131,8 +154,11 @@ impl Descriptor {
         (self.make_output_schema)()
     }
 
-    /// A misspelt argument must not be dropped in silence, and serde cannot refuse one beside a flattened field.
-    fn refuse_unknown(&self, arguments: &Map<String, Value>) -> Result<()> {
+    /// An argument that is `null` counts as not given. A misspelt one must not be dropped in silence, and serde cannot
+    /// refuse it beside a flattened field.
+    fn admit(&self, session: &Session, arguments: &mut Map<String, Value>) -> Result<()> {
+        self.spec.admit(session)?;
+        arguments.retain(|_, value| !value.is_null());
         let properties = self.input_schema().get("properties").and_then(Value::as_object);
         let known: Vec<&str> = properties.into_iter().flat_map(Map::keys).map(String::as_str).collect();
         match arguments.keys().find(|name| !known.contains(&name.as_str())) {
@@ -140,7 +166,7 @@ impl Descriptor {
             Some(name) => Err(ErrorCode::InvalidArgument.error(format!(
                 "{} has no argument `{name}`. It takes: {}.",
                 self.spec.name,
-                known.join(", ")
+                if known.is_empty() { "none".to_owned() } else { known.join(", ") }
             ))),
         }
     }
@@ -161,22 +187,37 @@ impl Spec {
 }
 
 impl Service {
-    /// A panic ends only this call.
     pub async fn call<O: Operation>(&self, session: &Session, input: O) -> Result<O::Output> {
         O::SPEC.admit(session)?;
-        let outcome = AssertUnwindSafe(input.run(Call { service: self, session })).catch_unwind().await;
-        outcome.unwrap_or_else(|_| Err(Error::panicked()))
+        contain_panic(input.run(Call { service: self, session })).await
     }
 
-    /// An argument that is `null` counts as not given.
+    pub async fn confirmation<O: Operation>(&self, session: &Session, input: &O) -> Result<Option<Confirmation>> {
+        O::SPEC.admit(session)?;
+        contain_panic(input.confirmation(Call { service: self, session })).await
+    }
+
     pub async fn call_json(&self, session: &Session, name: &str, mut arguments: Map<String, Value>) -> Result<Reply> {
-        let found = crate::operations::all().iter().find(|operation| operation.spec.name == name);
-        let operation = found.ok_or_else(|| unknown_operation(name))?;
-        operation.spec.admit(session)?;
-        arguments.retain(|_, value| !value.is_null());
-        operation.refuse_unknown(&arguments)?;
+        let operation = Descriptor::named(name)?;
+        operation.admit(session, &mut arguments)?;
         (operation.call)(self, session, arguments).await
     }
+
+    pub async fn confirmation_json(
+        &self,
+        session: &Session,
+        name: &str,
+        mut arguments: Map<String, Value>,
+    ) -> Result<Option<Confirmation>> {
+        let operation = Descriptor::named(name)?;
+        operation.admit(session, &mut arguments)?;
+        (operation.confirmation)(self, session, arguments).await
+    }
+}
+
+/// A panic ends only this call.
+async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::panicked()))
 }
 
 fn unknown_operation(name: &str) -> Error {
