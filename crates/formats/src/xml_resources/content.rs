@@ -83,7 +83,7 @@ pub(super) struct Commented<'a> {
 pub(super) fn commented_elements<'a>(parent: Node<'a>) -> impl Iterator<Item = Commented<'a>> {
     let (mut comment, mut starts_line) = (None::<Node>, false);
     parent.children().filter_map(move |node| {
-        let breaks = if node.kind() == Kind::Text { node.raw().matches('\n').count() } else { 0 };
+        let breaks = if node.kind() == Kind::Text { node.text().matches('\n').count() } else { 0 };
         let follows_break = std::mem::replace(&mut starts_line, breaks > 0);
         match node.kind() {
             Kind::Element => {

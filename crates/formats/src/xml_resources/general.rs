@@ -86,17 +86,23 @@ const DATA_NAMES: [&str; 32] = [
 const VALUE_LISTS: [&str; 7] =
     ["categories", "content_rating", "kudos", "provides", "recommends", "requires", "supports"];
 
+/// Names for code in a manual, and for text in the screens of an app, a quiz or a list of films.
+const CODE_IN_MANUALS: [&str; 6] = ["command", "function", "option", "screen", "source", "synopsis"];
+
 pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let declared = root.attribute("lang");
     declared.iter().for_each(|tag| pass.declare_source(tag));
     let source = declared.and_then(|tag| Language::from_tag(&tag)).or_else(|| pass.options().source.clone());
     let is_appstream = matches!(root.local(), "component" | "components");
-    Walker { source: source.unwrap_or_else(Language::english), is_appstream, splice, pass }.element(root, false)
+    let is_manual = root.descendants().any(is_plain_paragraph);
+    let source = source.unwrap_or_else(Language::english);
+    Walker { source, is_appstream, is_manual, splice, pass }.element(root, false)
 }
 
 struct Walker<'w, 's, 'p> {
     source: Language,
     is_appstream: bool,
+    is_manual: bool,
     splice: &'w mut Splice<'s>,
     pass: &'w mut Pass<'p>,
 }
@@ -112,6 +118,8 @@ impl Walker<'_, '_, '_> {
             Some("texts in other languages")
         } else if self.is_appstream && VALUE_LISTS.contains(&node.local()) {
             Some(DATA)
+        } else if CODE_IN_MANUALS.contains(&node.local()) && (!self.is_manual || node.elements().any(is_known_block)) {
+            None
         } else {
             matches!(classify(node), Class::CodeBlock | Class::CodePhrase).then_some("code elements")
         }
@@ -143,7 +151,7 @@ impl Walker<'_, '_, '_> {
         let preserves_space = node.attribute("xml:space").map_or(preserves_space, |value| value == "preserve");
         let children: Vec<_> = node.children().collect();
         for run in children.chunk_by(|left, right| !is_block(*left) && !is_block(*right)) {
-            if is_sentence(run) {
+            if is_sentence(node, run) {
                 self.sentence(node, run, preserves_space)?;
             } else {
                 let mut elements = run.iter().filter(|child| child.kind() == Kind::Element);
@@ -173,7 +181,7 @@ impl Walker<'_, '_, '_> {
         let location = format!("<{}>, line {line}", parent.name());
         let unit = match &name {
             Some(name) if !is_prose => Unit::keyed(name),
-            _ if matches!(parent.local(), "p" | "para" | "li") => Unit::prose(&location),
+            _ if is_plain_paragraph(parent) => Unit::prose(&location),
             _ => Unit { key: Some(parent.local()), ..Unit::prose(&location) },
         };
         if let Some(translated) = self.pass.inline(&unit, &inline)? {
@@ -202,17 +210,26 @@ impl Walker<'_, '_, '_> {
 
 const DATA: &str = "identifiers and other data";
 
+fn is_plain_paragraph(node: Node) -> bool {
+    matches!(node.local(), "p" | "para" | "simpara" | "li")
+}
+
+fn is_known_block(node: Node) -> bool {
+    matches!(classify(node), Class::Paragraph | Class::Block | Class::CodeBlock)
+}
+
 fn is_block(node: Node) -> bool {
-    let is_known_block = |node| matches!(classify(node), Class::Paragraph | Class::Block | Class::CodeBlock);
     is_known_block(node) || (classify(node) == Class::Unknown && node.elements().any(is_known_block))
 }
 
 /// Whether sibling nodes are running text, rather than the fields of a record.
-fn is_sentence(run: &[Node]) -> bool {
+fn is_sentence(parent: Node, run: &[Node]) -> bool {
     let mut elements = run.iter().filter(|node| node.kind() == Kind::Element);
     let is_phrase = |node: &Node| matches!(classify(*node), Class::Phrase | Class::CodePhrase | Class::Break);
     run.iter().any(|node| matches!(node.kind(), Kind::Text | Kind::CData) && !node.is_blank_text())
-        || (elements.clone().count() > 1 && elements.all(is_phrase))
+        || (matches!(classify(parent), Class::Paragraph | Class::Block)
+            && elements.clone().count() > 1
+            && elements.all(is_phrase))
 }
 
 /// Whether all the text of an element is an identifier or a value for a program.

@@ -1,6 +1,6 @@
 //! Android's string resources.
 
-use super::PLURAL_FORMS;
+use super::{PLURAL_FORMS, fixture_text};
 use crate::support::*;
 
 #[track_caller]
@@ -48,6 +48,8 @@ fn a_comment_is_a_note_with_a_length_limit() {
     let [first, second] = [0, 1].map(|index| &extraction.segments[index].context);
     assert_eq!((first.note.as_deref(), first.max_length), (Some("KEEP: the main button. [CHAR LIMIT=30]"), Some(30)));
     assert_eq!(second.note, None);
+    let with_carriage_returns = fixture_text("xml/strings.xml").replace('\n', "\r");
+    assert_eq!(extract("strings.xml", with_carriage_returns, "de").segments, extraction.segments);
     assert_eq!(extraction.report.skipped.iter().map(|skipped| skipped.count).collect::<Vec<_>>(), [1, 2]);
 }
 

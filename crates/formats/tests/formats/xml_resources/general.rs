@@ -26,6 +26,17 @@ fn a_footnote_moves_with_its_sentence() {
 }
 
 #[test]
+fn a_manual_has_code_where_other_files_have_text() {
+    check("<doc><para>Type this:</para><screen>make tea</screen></doc>", &["Type this:"]);
+    check(
+        "<app><screen><option>Green tea</option><option>Black tea</option></screen></app>",
+        &["Green tea", "Black tea"],
+    );
+    check("<film><synopsis><p>Tea is spilt.</p></synopsis></film>", &["Tea is spilt."]);
+    check("<sayings><quote>Tea first.</quote> <quote>Then cake.</quote></sayings>", &["Tea first.", "Then cake."]);
+}
+
+#[test]
 fn data_is_not_text() {
     check("<a><groupId>tea</groupId><on>true</on><at>2024-05-01T10:00Z</at><f>logo.png</f><n>Tea</n></a>", &["Tea"]);
     check("<component><categories><category>Office</category></categories><name>Tea</name></component>", &["Tea"]);
