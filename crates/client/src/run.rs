@@ -147,10 +147,9 @@ impl<'a> Run<'a> {
     async fn create(&self, index: usize, path: &str) -> Result<BatchView> {
         let key = self.lock.as_ref().map(|(_, run)| format!("run-{run:032x}-{index}"));
         let create = CreateTranslation {
-            file_path: Some(path.to_owned()),
+            file: access::FileInput { file_path: Some(path.to_owned()), ..Default::default() },
             idempotency_key: key.clone(),
             plan: self.request.plan.clone(),
-            ..CreateTranslation::default()
         };
         let (Client { service, session }, Some(key)) = (self.client, key) else {
             return self.client.call(create).await;

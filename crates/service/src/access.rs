@@ -35,13 +35,17 @@ impl FileAccess {
     }
 
     /// Where the caller's path leads, if they may go there. The file need not exist.
-    pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf> {
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let refuse = |reason: String| Err(ErrorCode::PathNotAllowed.error(reason));
-        let roots = match self {
-            Self::None => return refuse("This server cannot reach your files. Pass the content instead.".into()),
-            Self::Anywhere => return Ok(path.to_owned()),
-            Self::Roots(roots) => roots,
-        };
+        let roots =
+            match self {
+                Self::None => return refuse(
+                    "This server cannot reach your files. Leave out the path, and use `content`, uploads and links."
+                        .into(),
+                ),
+                Self::Anywhere => return Ok(path.to_owned()),
+                Self::Roots(roots) => roots,
+            };
         let root = roots.iter().find(|root| root.join(path).exists()).or(roots.first());
         let resolved = follow_links(&root.map_or_else(|| path.to_owned(), |root| root.join(path)));
         let insides = || roots.iter().filter_map(|root| resolved.as_ref().ok()?.strip_prefix(root).ok());

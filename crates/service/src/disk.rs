@@ -13,13 +13,19 @@ use crate::{Error, ErrorCode, Result};
 
 /// Reads a file to translate. One that is too large, or in no known format, is refused unread.
 pub fn read_source(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    let metadata = fs::metadata(path).map_err(|error| file_error("read", path, &error))?;
+    let (name, (_, size)) = (path.to_string_lossy(), open_source(path)?);
+    tolka_formats::find_format(&name)?.check_size(&name, size, limits)?;
+    fs::read(path).map_err(|error| file_error("read", path, &error))
+}
+
+/// An ordinary file and its size. Opening anything else, such as a pipe, could wait for ever.
+pub fn open_source(path: &Path) -> Result<(fs::File, u64)> {
+    let failed = |error| file_error("read", path, &error);
+    let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
         return Err(not_a_file(path));
     }
-    let name = path.to_string_lossy();
-    tolka_formats::find_format(&name)?.check_size(&name, metadata.len(), limits)?;
-    fs::read(path).map_err(|error| file_error("read", path, &error))
+    Ok((fs::File::open(path).map_err(failed)?, metadata.len()))
 }
 
 /// Finds out, before any work is done, whether [`write_all`] would be refused.

@@ -156,7 +156,7 @@ impl Descriptor {
 
     /// An argument that is `null` counts as not given. A misspelt one must not be dropped in silence, and serde cannot
     /// refuse it beside a flattened field.
-    fn admit(&self, session: &Session, arguments: &mut Map<String, Value>) -> Result<()> {
+    pub fn admit(&self, session: &Session, arguments: &mut Map<String, Value>) -> Result<()> {
         self.spec.admit(session)?;
         arguments.retain(|_, value| !value.is_null());
         let properties = self.input_schema().get("properties").and_then(Value::as_object);

@@ -1,7 +1,7 @@
 //! The files that a batch makes, and where each is written.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{Component, Path, PathBuf, is_separator};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,11 +58,22 @@ impl Placement<'_> {
     }
 
     /// The usual path from where it parts from the source's: `guide.de.md`, or `de.lproj/Main.strings`.
-    fn distinct_part(&self, languages: &[Language]) -> PathBuf {
+    pub(crate) fn distinct_part(&self, languages: &[Language]) -> PathBuf {
         let usual = self.usual_path(languages);
         let shared = usual.iter().zip(self.source).take_while(|(ours, theirs)| ours == theirs).count();
         usual.iter().skip(shared).collect()
     }
+}
+
+/// The end of a path that can tell its language, as `locales/en/app.json` does. The rest need not leave the machine.
+pub fn telling_part(path: &Path) -> String {
+    let names: Vec<_> = path.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+    let names: Vec<_> = names.iter().map(|name| name.as_os_str().to_string_lossy()).collect();
+    let may_tell =
+        |name: &str| name.ends_with(".lproj") || name.starts_with("values") || Language::from_tag(name).is_some();
+    let file = names.len().saturating_sub(1);
+    let folder = (file.saturating_sub(3)..file).find(|&folder| may_tell(&names[folder]));
+    names[folder.map_or(file, |folder| folder.saturating_sub(1))..].join("/")
 }
 
 /// Fills in `{lang}`, in Android's spelling where it names a resource folder.

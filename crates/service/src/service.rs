@@ -7,6 +7,7 @@ use tolka_engines::Engines;
 use tolka_store::{Blobs, Caller, DEFAULT_WORKSPACE, Store};
 
 use crate::disk::create_private_folder;
+use crate::operations::access::Credentials;
 use crate::{Error, ErrorCode, Result, Settings};
 
 /// What the process is there for.
@@ -27,6 +28,7 @@ struct Shared {
     settings: Settings,
     engines: Engines,
     blobs: Blobs,
+    credentials: Credentials,
     /// Opened on first use, so that a server can list its tools at once.
     store: OnceCell<Store>,
     connections: u32,
@@ -40,15 +42,15 @@ impl Service {
         let blobs = Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
         let connections = if role == Role::Server { SERVER_CONNECTIONS } else { 1 };
         let changes = watch::Sender::new(());
-        Self(Arc::new(Shared { settings, engines, blobs, store: OnceCell::new(), connections, changes }))
+        let (credentials, store) = (Credentials::default(), OnceCell::new());
+        Self(Arc::new(Shared { settings, engines, blobs, credentials, store, connections, changes }))
     }
 
     /// The caller for someone who runs this process, in the named workspace or the default one.
     pub async fn local_caller(&self, workspace: Option<&str>) -> Result<Caller> {
         let Some(name) = workspace else { return Ok(Caller::local(DEFAULT_WORKSPACE)) };
         self.store().await?.workspace_id(name).await?.map(Caller::local).ok_or_else(|| {
-            ErrorCode::NotFound
-                .error(format!("There is no workspace \"{name}\". Leave out --workspace for the default."))
+            ErrorCode::NotFound.error(format!("There is no workspace \"{name}\". `tolka workspaces` lists them."))
         })
     }
 
@@ -77,6 +79,10 @@ impl Service {
 
     pub(crate) fn blobs(&self) -> &Blobs {
         &self.0.blobs
+    }
+
+    pub(crate) fn credentials(&self) -> &Credentials {
+        &self.0.credentials
     }
 
     pub(crate) fn announce_change(&self) {

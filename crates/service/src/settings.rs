@@ -11,9 +11,12 @@ use tolka_formats::Limits;
 use tolka_store::Location;
 
 use crate::disk::file_error;
+use crate::network::server_url;
+use crate::operations::access::{Lifetimes, UrlRules};
 use crate::{Error, ErrorCode, Result};
 
 const LOCAL: &str = "local";
+const DEFAULT_RATE_LIMIT: u32 = 100;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -23,6 +26,11 @@ pub struct Settings {
     pub database_url: Option<String>,
     /// For the embedded engine. `None` is all cores.
     pub threads: Option<NonZeroUsize>,
+    /// Where users reach the server, without a slash at the end.
+    pub public_url: Option<String>,
+    /// Requests a second for each key or user. 0 is no limit.
+    pub rate_limit: u32,
+    pub lifetimes: Lifetimes,
     pub config: Config,
 }
 
@@ -32,6 +40,7 @@ pub struct Config {
     engines: BTreeMap<String, EngineConfig>,
     pub tiers: Tiers,
     pub limits: Limits,
+    pub file_url: UrlRules,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -82,7 +91,12 @@ impl Settings {
         }
         let threads = variable("TOLKA_THREADS").map(|threads| threads.trim().parse()).transpose();
         let threads = threads.map_err(|_| invalid("Set TOLKA_THREADS to a whole number above 0, or unset it."))?;
-        Ok(Self { database_url, threads, ..Self::in_home(&home)? })
+        let public_url = variable("TOLKA_PUBLIC_URL").map(|url| server_url("TOLKA_PUBLIC_URL", &url)).transpose()?;
+        let public_url = public_url.map(|url| url.as_str().trim_end_matches('/').to_owned());
+        let rate_limit = variable("TOLKA_RATE_LIMIT").map_or(Ok(DEFAULT_RATE_LIMIT), |limit| limit.trim().parse());
+        let rate_limit =
+            rate_limit.map_err(|_| invalid("Set TOLKA_RATE_LIMIT to a whole number, or 0 for no limit."))?;
+        Ok(Self { database_url, threads, public_url, rate_limit, ..Self::in_home(&home)? })
     }
 
     /// The settings that a home gives by itself.
@@ -98,7 +112,15 @@ impl Settings {
             }
             Err(error) => return Err(file_error("read", &path, &error)),
         };
-        Ok(Self { home: home.to_owned(), database_url: None, threads: None, config })
+        Ok(Self {
+            home: home.to_owned(),
+            database_url: None,
+            threads: None,
+            public_url: None,
+            rate_limit: DEFAULT_RATE_LIMIT,
+            lifetimes: Lifetimes::default(),
+            config,
+        })
     }
 
     /// The built-in engines and the configured ones. None loads a model before it translates.
@@ -118,6 +140,10 @@ impl Settings {
     pub fn local_engine(&self, name: &str, model: Option<String>) -> Local {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         Local::new(name, LocalSettings { model, threads, hub: Hub::from_env() })
+    }
+
+    pub(crate) fn link(&self, path: &str) -> String {
+        format!("{}/{path}", self.public_url.as_deref().unwrap_or_default())
     }
 
     pub(crate) fn database(&self) -> Location {

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tolka_store::{Batch, Counts, Status};
 
 use crate::documents::{Analysis, Results};
 use crate::{Error, Plan, Result};
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct BatchView {
     pub id: String,
     pub status: Status,
@@ -19,7 +19,7 @@ pub struct BatchView {
     pub archived: bool,
     pub plan: Option<Plan>,
     pub plan_revision: u64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suggested_instructions: Vec<String>,
     pub quality_tier: Option<String>,
     pub progress: BatchProgress,
@@ -27,9 +27,9 @@ pub struct BatchView {
     pub credits_charged: u64,
     pub report: Counts,
     /// The models that really translated, once the batch is complete.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     pub created_by: String,
     pub approved_by: Option<String>,
@@ -38,7 +38,7 @@ pub struct BatchView {
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct BatchProgress {
     pub percent: u64,
     /// Known once the first chunk is done.
@@ -113,6 +113,6 @@ fn progress(batch: &Batch) -> BatchProgress {
     }
 }
 
-fn show_time(milliseconds: i64) -> String {
+pub(crate) fn show_time(milliseconds: i64) -> String {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default().to_string()
 }

@@ -31,7 +31,7 @@ impl Status {
 }
 
 /// Segments by outcome.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 pub struct Counts {
     /// Translated by the engine.
     pub translated: u64,
@@ -88,6 +88,8 @@ pub struct NewBatch {
     pub idempotency_key: Option<String>,
     /// Tells a repeated request from another one with the same key.
     pub request_hash: String,
+    /// The upload that its file came from. Each makes one batch.
+    pub upload_id: Option<String>,
 }
 
 /// What planning found.
@@ -123,14 +125,14 @@ pub struct BatchFilter {
 }
 
 impl Store {
-    /// `None` if the caller has already used the idempotency key.
+    /// `None` if the caller has already used the idempotency key or the upload.
     pub async fn create_batch(&self, caller: &Caller, batch: NewBatch, planned: Planned) -> Result<Option<Batch>> {
         let (status, words, revision) = (planned.status(), planned.words(), u64::from(planned.chunks.is_some()));
         let insert = sql!(
             "INSERT INTO batches (id, workspace_id, project_id, name, search_text, file_name, source_path, status,
                 attached, idempotency_key, request_hash, settings, plan, plan_revision, words_total, created_by,
-                created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
+                created_at, upload_id)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
             &batch.id,
             &caller.workspace,
             batch.project,
@@ -148,6 +150,7 @@ impl Store {
             words,
             &caller.actor,
             now(),
+            batch.upload_id,
         );
         let mut transaction = self.begin().await?;
         let Some(row) = insert.row(&mut transaction).await? else { return Ok(None) };
@@ -187,6 +190,12 @@ impl Store {
     /// The batch that this caller created with an idempotency key.
     pub async fn batch_by_key(&self, caller: &Caller, key: &str) -> Result<Option<Batch>> {
         let select = sql!("SELECT * FROM batches WHERE created_by = ? AND idempotency_key = ? AND", &caller.actor, key);
+        read_batch(select.then(caller.can_see()).row(&mut *self.connection().await?).await?)
+    }
+
+    /// The batch that this caller made from an upload.
+    pub async fn batch_by_upload(&self, caller: &Caller, upload_id: &str) -> Result<Option<Batch>> {
+        let select = sql!("SELECT * FROM batches WHERE created_by = ? AND upload_id = ? AND", &caller.actor, upload_id);
         read_batch(select.then(caller.can_see()).row(&mut *self.connection().await?).await?)
     }
 

@@ -73,19 +73,6 @@ impl Store {
         self.pool.close().await;
     }
 
-    /// The id of the workspace with this name. It comes before any caller, who needs that id.
-    pub async fn workspace_id(&self, name: &str) -> Result<Option<String>> {
-        let row = sql!("SELECT id FROM workspaces WHERE name = ?", name).row(&mut *self.connection().await?).await?;
-        Ok(row.map(|row| row.try_get("id")).transpose()?)
-    }
-
-    /// Adds a workspace and returns its id, or `None` if the name is taken.
-    pub async fn create_workspace(&self, name: &str) -> Result<Option<String>> {
-        let id = crate::new_id("wsp");
-        let insert = sql!("INSERT INTO workspaces (id, name) VALUES (?, ?) ON CONFLICT DO NOTHING", &id, name);
-        Ok((insert.execute(&mut *self.connection().await?).await? == 1).then_some(id))
-    }
-
     pub(crate) async fn connection(&self) -> Result<PoolConnection<Any>> {
         Ok(self.pool.acquire().await?)
     }

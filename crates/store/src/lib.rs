@@ -21,7 +21,7 @@ mod lifecycle;
 mod queue;
 
 pub use batches::{Batch, BatchFilter, Counts, NewBatch, Planned, Status};
-pub use blobs::Blobs;
+pub use blobs::{BlobReader, BlobWriter, Blobs};
 pub use caller::{Caller, DEFAULT_WORKSPACE, Scope};
 pub use chunks::{Chunk, ChunkFilter, NewChunk};
 pub use database::{Location, Store};

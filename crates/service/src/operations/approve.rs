@@ -1,7 +1,7 @@
 //! Starting and stopping the work on a planned batch.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tolka_engines::Quality;
 use tolka_store::{Approval, Batch, Scope, Status};
 
@@ -10,7 +10,7 @@ use crate::documents::Analysis;
 use crate::plan::{tier_name, words_per_credit};
 use crate::{BatchView, Call, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ApproveTranslation {
     pub batch_id: String,
     /// The `plan_revision` of the plan that the user accepted.
@@ -96,7 +96,7 @@ pub fn within_budget(quote: u64, max_credits: Option<u64>) -> Result<()> {
     }
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CancelTranslation {
     pub batch_id: String,
 }

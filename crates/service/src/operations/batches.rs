@@ -19,7 +19,7 @@ const LONGEST_WAIT_SECONDS: u64 = 50;
 /// How soon a waiting caller notices the work of another process.
 const POLL: Duration = Duration::from_millis(250);
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetBatch {
     pub batch_id: String,
     /// Wait up to this long (at most 50) for the batch to stop running.
@@ -55,7 +55,7 @@ impl Operation for GetBatch {
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListBatches {
     pub status: Option<Status>,
     /// `true` lists the archived batches, which are otherwise left out.
@@ -115,7 +115,7 @@ fn read_time(text: &str) -> Result<i64> {
     })
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateBatch {
     pub batch_id: String,
     pub name: Option<String>,
@@ -145,12 +145,12 @@ impl Operation for UpdateBatch {
     }
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DeleteBatch {
     pub batch_id: String,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Deleted {
     pub id: String,
     pub deleted: bool,
@@ -173,12 +173,15 @@ impl Operation for DeleteBatch {
 
     async fn run(self, call: Call<'_>) -> Result<Deleted> {
         let store = call.store().await?;
+        let batch = call.batch(&self.batch_id).await?;
+        store.mark_loose(&batch.id).await?;
         if !store.delete_batch(&call.session.caller, &self.batch_id).await? {
             return Err(no_such_batch(&self.batch_id));
         }
         call.service.announce_change();
         let (files, rows) = tokio::join!(call.service.blobs().delete_under(&self.batch_id), store.scrub());
         files.and(rows)?;
+        store.unmark_loose(&batch.id).await?;
         Ok(Deleted { id: self.batch_id, deleted: true })
     }
 }

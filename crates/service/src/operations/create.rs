@@ -1,28 +1,24 @@
 //! Taking in a file, and planning its translation.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tolka_store::{Batch, NewBatch, Planned, Scope, Status, new_id};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
+use super::access::{FileInput, ReceivedFile};
 use super::check_label;
-use crate::disk::{file_error, read_source};
 use crate::documents::source_key;
 use crate::plan::{self, PlanSettings, Source};
 use crate::service::blocking;
 use crate::{BatchView, Call, Effect, ErrorCode, Operation, PlanArguments, Result, Spec, Surface};
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CreateTranslation {
-    /// A file on this machine, absolute or relative to a root folder. Give this or `content`.
-    pub file_path: Option<String>,
-    /// The whole text of a file, for text formats.
-    pub content: Option<String>,
-    /// The name that goes with `content`. Its extension gives the format; the default is `text.txt`.
-    pub filename: Option<String>,
+    #[serde(flatten)]
+    pub file: FileInput,
     /// Any unique text. Repeating the same request with it returns the same batch.
     pub idempotency_key: Option<String>,
     #[serde(flatten)]
@@ -38,8 +34,9 @@ impl Operation for CreateTranslation {
         description: "Hand Tolka a file and get a batch with a plan: what will be translated and what will not, by \
             which engine, and at what price. Nothing is translated or spent until approve_translation. Name the \
             languages in `target_languages` or in `instruction`; without any, the batch suggests instructions for \
-            plan_translation. Prefer `file_path`, which also takes Office files. If you can neither name a path nor \
-            pass the text, say so at once and offer the `tolka translate` command.",
+            plan_translation. Give the file in exactly one way; `content` is for short text only. Repeating an \
+            `upload_id` returns the same batch. If you cannot hand the file over, say so at once and offer the \
+            `tolka translate` command or an HTTPS link.",
         toolset: "files",
         scope: Scope::BatchesCreate,
         effect: Effect::Changes,
@@ -48,20 +45,43 @@ impl Operation for CreateTranslation {
     };
 
     async fn run(self, call: Call<'_>) -> Result<BatchView> {
-        let Self { file_path, content, filename, idempotency_key: key, plan: arguments } = self;
-        key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
-        let is_on_disk = file_path.is_some();
-        let source = match (file_path, content, filename) {
-            (Some(path), None, filename) => from_disk(&call, path, filename).await?,
-            (None, Some(content), filename) => from_content(content, filename)?,
-            _ => return Err(ErrorCode::InvalidArgument.error("Give exactly one of `file_path` and `content`.")),
+        self.file.check()?;
+        self.idempotency_key.iter().try_for_each(|key| check_label("idempotency_key", key))?;
+        let plan_hash = format!("{:032x}", xxh3_128(&serde_json::to_vec(&self.plan)?));
+        let Some(upload_id) = self.file.upload_id.clone() else {
+            return BatchView::new(self.create(&call, &plan_hash).await?);
         };
-        let request_hash = match key {
-            Some(_) => hash_request(source.clone(), &arguments).await?,
-            None => String::new(),
+        let (store, caller) = (call.store().await?, &call.session.caller);
+        let batch = match store.batch_by_upload(caller, &upload_id).await? {
+            Some(earlier) => earlier,
+            None => match self.create(&call, &plan_hash).await {
+                Ok(batch) => batch,
+                // Another request with the same upload may have got there first.
+                Err(error) => store.batch_by_upload(caller, &upload_id).await?.ok_or(error)?,
+            },
         };
-        if let Some(earlier) = repeated(&call, key.as_deref(), &request_hash).await? {
-            return BatchView::new(earlier);
+        let has_other_plan = !batch.request_hash.starts_with(&plan_hash);
+        let mut view = BatchView::new(batch)?;
+        if has_other_plan {
+            let note = "This upload had already made this batch, so the instruction and plan arguments of this call \
+                were not applied. To change the plan, call plan_translation.";
+            view.next_action = format!("{note} Otherwise: {}", view.next_action);
+            view.notes.push(note.to_owned());
+        }
+        Ok(view)
+    }
+}
+
+impl CreateTranslation {
+    async fn create(self, call: &Call<'_>, plan_hash: &str) -> Result<Batch> {
+        let Self { file, idempotency_key: key, plan: arguments } = self;
+        let upload_id = file.upload_id.clone();
+        let ReceivedFile { name, bytes, is_on_disk } = file.read(call, "text.txt").await?;
+        let source = Source { name, bytes: Arc::new(bytes) };
+        let file_hash = if key.is_some() { hash_file(source.clone()).await? } else { String::new() };
+        let request_hash = format!("{plan_hash}{file_hash}");
+        if let Some(earlier) = repeated(call, key.as_deref(), &request_hash).await? {
+            return Ok(earlier);
         }
 
         let planned = plan::make(call.service, source.clone(), PlanSettings::default(), arguments, None).await?;
@@ -75,19 +95,20 @@ impl Operation for CreateTranslation {
             attached: call.session.surface == Surface::CommandLine,
             idempotency_key: key.clone(),
             request_hash: request_hash.clone(),
+            upload_id: upload_id.clone(),
         };
-        match store_batch(&call, batch, planned, source).await? {
-            Some(batch) => BatchView::new(batch),
+        let Some(batch) = store_batch(call, batch, planned, source).await? else {
             // Another request with the same key got there first.
-            None => {
-                let earlier = repeated(&call, key.as_deref(), &request_hash).await?;
-                BatchView::new(earlier.ok_or_else(|| super::no_such_batch(&id))?)
-            }
+            return repeated(call, key.as_deref(), &request_hash).await?.ok_or_else(|| super::no_such_batch(&id));
+        };
+        if let Some(upload_id) = upload_id {
+            call.service.erase_upload(&upload_id).await?;
         }
+        Ok(batch)
     }
 }
 
-/// `None` if the idempotency key is taken.
+/// `None` if the idempotency key or the upload is taken.
 async fn store_batch(call: &Call<'_>, batch: NewBatch, planned: Planned, source: Source) -> Result<Option<Batch>> {
     let (store, blobs, caller) = (call.store().await?, call.service.blobs(), &call.session.caller);
     let (id, key) = (batch.id.clone(), source_key(&batch.id));
@@ -95,8 +116,10 @@ async fn store_batch(call: &Call<'_>, batch: NewBatch, planned: Planned, source:
     // there the row comes first, so that a kill leaves no file that the next run cannot find and erase.
     let stored = async {
         if !batch.attached {
+            store.mark_loose(&id).await?;
             blobs.put(&key, source).await?;
-            return store.create_batch(caller, batch, planned).await;
+            let created = store.create_batch(caller, batch, planned).await?;
+            return if created.is_some() { store.unmark_loose(&id).await.map(|()| created) } else { Ok(None) };
         }
         let created = store.create_batch(caller, batch, planned).await?;
         blobs.put(&key, source).await.map(|()| created)
@@ -109,37 +132,10 @@ async fn store_batch(call: &Call<'_>, batch: NewBatch, planned: Planned, source:
     Ok(stored?)
 }
 
-async fn from_disk(call: &Call<'_>, path: String, filename: Option<String>) -> Result<Source> {
-    if filename.is_some_and(|name| !Path::new(&path).ends_with(name)) {
-        return Err(ErrorCode::InvalidArgument.error("A `file_path` has its own name. Leave out `filename`."));
-    }
-    let (files, limits) = (call.session.files.clone(), call.service.settings().config.limits.clone());
+async fn hash_file(source: Source) -> Result<String> {
     blocking(move || {
-        let path = files.resolve(Path::new(&path))?;
-        let bytes = Arc::new(read_source(&path, &limits)?);
-        let absolute = std::path::absolute(&path).map_err(|error| file_error("read", &path, &error))?;
-        Ok(Source { name: absolute.to_string_lossy().into_owned(), bytes })
-    })
-    .await
-}
-
-fn from_content(content: String, filename: Option<String>) -> Result<Source> {
-    let name = filename.unwrap_or_else(|| "text.txt".to_owned());
-    check_label("filename", &name)?;
-    // The name shapes the result's path.
-    if Path::new(&name).components().any(|component| component == Component::ParentDir) {
-        return Err(ErrorCode::InvalidArgument.error("Give `filename` without `..` in it."));
-    }
-    if !tolka_formats::find_format(&name)?.is_text() {
-        return Err(ErrorCode::InvalidArgument.error(format!("{name} is not a text file. Give it as `file_path`.")));
-    }
-    Ok(Source { name, bytes: Arc::new(content.into_bytes()) })
-}
-
-async fn hash_request(source: Source, arguments: &PlanArguments) -> Result<String> {
-    let mut hash = Xxh3::new();
-    hash.update(&serde_json::to_vec(&(&source.name, arguments))?);
-    blocking(move || {
+        let mut hash = Xxh3::new();
+        hash.update(&serde_json::to_vec(&source.name)?);
         hash.update(&source.bytes);
         Ok(format!("{:032x}", hash.digest128()))
     })
@@ -158,7 +154,7 @@ async fn repeated(call: &Call<'_>, key: Option<&str>, request_hash: &str) -> Res
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PlanTranslation {
     pub batch_id: String,
     /// A change to the current plan, in plain words: "also into Danish".

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorCode};
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Paging {
     /// How many items to return: 25 by default, at most 100.
     pub limit: Option<u64>,
@@ -13,7 +13,7 @@ pub struct Paging {
     pub cursor: Option<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Page<T> {
     pub data: Vec<T>,
     pub has_more: bool,

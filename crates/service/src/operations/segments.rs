@@ -23,7 +23,7 @@ pub enum SegmentState {
     Reviewed,
 }
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListSegments {
     pub batch_id: String,
     /// Only this target language.
@@ -36,7 +36,7 @@ pub struct ListSegments {
     pub paging: Paging,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SegmentView {
     pub id: String,
     pub language: String,

@@ -54,6 +54,7 @@ fn new_batch(file_name: &str) -> NewBatch {
         attached: false,
         idempotency_key: None,
         request_hash: String::new(),
+        upload_id: None,
     }
 }
 

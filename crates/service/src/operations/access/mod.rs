@@ -1,5 +1,60 @@
-//! Workspaces, keys, uploads and signed links.
+//! Who may call, and how files come in and go out: workspaces, keys, uploads, URLs and signed links.
+
+mod address;
+mod cleaning;
+mod credentials;
+mod downloads;
+mod fetch;
+mod input;
+mod keys;
+mod uploads;
+mod workspaces;
+
+pub use address::UrlRules;
+pub(crate) use credentials::Credentials;
+pub use downloads::Download;
+pub use input::{FileInput, ReceivedFile};
+pub use keys::{CreateKey, KeyView, ListKeys, NewKey, RevokeKey};
+pub use tolka_store::access::Workspace;
+pub use uploads::{CreateUploadUrl, StoredUpload, UploadTicket};
+pub use workspaces::{CreateWorkspace, ListWorkspaces, NewWorkspace};
+
+use std::time::Duration;
 
 use crate::Descriptor;
 
-pub(super) static OPERATIONS: [Descriptor; 0] = [];
+pub(super) static OPERATIONS: [Descriptor; 6] = [
+    Descriptor::of::<CreateUploadUrl>(),
+    Descriptor::of::<CreateKey>(),
+    Descriptor::of::<ListKeys>(),
+    Descriptor::of::<RevokeKey>(),
+    Descriptor::of::<CreateWorkspace>(),
+    Descriptor::of::<ListWorkspaces>(),
+];
+
+/// How long things last.
+#[derive(Debug, Clone)]
+pub struct Lifetimes {
+    /// From `create_upload_url` to the start of the PUT.
+    pub upload_url: Duration,
+    /// From the end of the PUT to the file's use.
+    pub upload: Duration,
+    pub download_link: Duration,
+    /// Until what a crash left behind, and the record of an expired upload, are removed.
+    pub remains: Duration,
+}
+
+impl Default for Lifetimes {
+    fn default() -> Self {
+        Self {
+            upload_url: Duration::from_mins(10),
+            upload: Duration::from_hours(1),
+            download_link: Duration::from_mins(30),
+            remains: Duration::from_hours(24),
+        }
+    }
+}
+
+pub(super) fn deadline(lifetime: Duration) -> i64 {
+    tolka_store::now() + lifetime.as_millis() as i64
+}
