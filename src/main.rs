@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
-use crate::commands::{Context, batches, exchange, lists, mcp, models, translate};
+use crate::commands::{Context, access, batches, exchange, lists, mcp, models, translate};
 use crate::console::{Console, Exit};
 
 /// Translates files and keeps their format.
@@ -37,8 +37,12 @@ enum Command {
     Merge(exchange::Merge),
     /// Serve an assistant over MCP, on standard input and output
     Mcp(mcp::Arguments),
-    /// List and manage the batches in the home
+    /// List and manage the batches
     Batches(batches::Arguments),
+    /// List, make and revoke API keys
+    Keys(access::Keys),
+    /// List and make workspaces
+    Workspaces(access::Workspaces),
     /// List, download and remove the embedded engine's models
     Models(models::Arguments),
     /// List the file formats
@@ -72,6 +76,8 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Merge(arguments) => arguments.run(&context()?),
         Command::Mcp(arguments) => runtime::run(arguments.run(context()?)),
         Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Keys(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Workspaces(arguments) => runtime::run(arguments.run(context()?)),
         Command::Models(arguments) => arguments.run(&context()?),
         Command::Formats => lists::formats(&context()?),
         Command::Languages => lists::languages(console),

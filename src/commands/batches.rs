@@ -5,8 +5,9 @@ use tolka_client::Client;
 use tolka_service::operations::*;
 use tolka_service::{BatchView, Result, Status, readable};
 
+use super::paging::{PagingArguments, show_page};
 use super::{Context, Tier, translate};
-use crate::console::{Console, Exit, say, short_path, table};
+use crate::console::{Console, Exit, short_path, table};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -87,28 +88,10 @@ struct List {
     paging: PagingArguments,
 }
 
-#[derive(clap::Args)]
-struct PagingArguments {
-    /// At most 100 [default: 25]
-    #[arg(long, value_name = "N")]
-    limit: Option<u64>,
-    /// Continue where the page before ended
-    #[arg(long)]
-    cursor: Option<String>,
-}
-
-impl From<PagingArguments> for Paging {
-    fn from(PagingArguments { limit, cursor }: PagingArguments) -> Self {
-        Self { limit, cursor }
-    }
-}
-
 impl Arguments {
     pub async fn run(self, context: Context) -> Result<Exit> {
-        let client = context.client().await?;
-        let exit = self.command.unwrap_or(Command::List(self.list)).run(&client, context.console).await;
-        client.close().await;
-        exit
+        let command = self.command.unwrap_or(Command::List(self.list));
+        context.with_client(async |client| command.run(client, context.console).await).await
     }
 }
 
@@ -158,16 +141,6 @@ impl List {
         };
         show_page(console, &client.call(list).await?, |batches| table(batches.iter().map(row)))
     }
-}
-
-fn show_page<T: serde::Serialize>(console: Console, page: &Page<T>, text: impl Fn(&[T]) -> String) -> Result<Exit> {
-    let exit = console.show(page, || if page.data.is_empty() { String::new() } else { text(&page.data) });
-    match &page.next_cursor {
-        Some(cursor) if !console.json => say(format!("There are more: add --cursor {cursor}")),
-        None if !console.json && page.data.is_empty() => say("There are none."),
-        _ => {}
-    }
-    exit
 }
 
 fn row(batch: &BatchView) -> [String; 5] {

@@ -1,16 +1,20 @@
 //! The commands. Each turns its arguments into calls, and their results into text.
 
+pub mod access;
 pub mod batches;
 pub mod exchange;
 pub mod lists;
 pub mod mcp;
 pub mod models;
+mod paging;
 pub mod translate;
 
-use tolka_client::Client;
+use std::env;
+
+use tolka_client::{Client, Remote};
 use tolka_service::{Quality, Result, Settings};
 
-use crate::console::Console;
+use crate::console::{Console, Exit};
 
 /// What the options that every command takes, and the environment, add up to.
 pub struct Context {
@@ -20,8 +24,26 @@ pub struct Context {
 }
 
 impl Context {
+    /// The server that `TOLKA_URL` names, if it is set.
+    async fn remote(&self) -> Result<Option<Remote>> {
+        let Some(url) = env::var_os("TOLKA_URL").filter(|url| !url.is_empty()) else { return Ok(None) };
+        let key = env::var("TOLKA_API_KEY").unwrap_or_default();
+        Remote::new(&url.to_string_lossy(), &key, self.settings.clone(), self.workspace.as_deref()).await.map(Some)
+    }
+
     async fn client(&self) -> Result<Client> {
-        Client::local(self.settings.clone(), self.workspace.as_deref()).await
+        match self.remote().await? {
+            Some(remote) => Ok(remote.into()),
+            None => Client::local(self.settings.clone(), self.workspace.as_deref()).await,
+        }
+    }
+
+    /// Closes the client however the command ends.
+    async fn with_client(&self, command: impl AsyncFnOnce(&Client) -> Result<Exit>) -> Result<Exit> {
+        let client = self.client().await?;
+        let exit = command(&client).await;
+        client.close().await;
+        exit
     }
 }
 

@@ -4,9 +4,10 @@
 //! lives. Whoever gets that lock knows that any earlier holder of the batches' leases is dead.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use tolka_store::{BatchFilter, Status};
+use tolka_store::{BatchFilter, Status, new_id};
 
 use crate::disk::{create_private_folder, file_error};
 use crate::operations::DeleteBatch;
@@ -18,13 +19,29 @@ const ABANDONED_AFTER_MILLISECONDS: i64 = 7 * 24 * 60 * 60 * 1000;
 /// The operating system releases it however the process ends.
 pub struct RunLock {
     path: PathBuf,
-    _file: File,
+    file: File,
+    /// Leaves the token for the next holder, as a kill does.
+    pub is_resumable: bool,
+}
+
+impl RunLock {
+    /// A unique name for the run, which it inherits from a holder that did not finish.
+    pub fn token(&mut self) -> Result<String> {
+        let (mut token, failed) = (String::new(), |error| file_error("use", &self.path, &error));
+        if self.file.read_to_string(&mut token).map_err(failed)? == 0 {
+            token = new_id("run");
+            self.file.write_all(token.as_bytes()).map_err(failed)?;
+        }
+        Ok(token)
+    }
 }
 
 impl Drop for RunLock {
     fn drop(&mut self) {
-        // A file that stays behind locks nothing.
-        let _ = fs::remove_file(&self.path);
+        if !self.is_resumable {
+            // A file that stays behind locks nothing.
+            let _ = fs::remove_file(&self.path);
+        }
     }
 }
 
@@ -32,9 +49,10 @@ impl Service {
     pub fn lock_run(&self, run_key: u128) -> Result<RunLock> {
         create_private_folder(&self.settings().home)?;
         let path = self.settings().home.join(format!("run-{run_key:032x}.lock"));
-        let file = File::create(&path).map_err(|error| file_error("create", &path, &error))?;
+        let file = File::options().read(true).append(true).create(true).open(&path);
+        let file = file.map_err(|error| file_error("create", &path, &error))?;
         match file.try_lock() {
-            Ok(()) => Ok(RunLock { path, _file: file }),
+            Ok(()) => Ok(RunLock { path, file, is_resumable: false }),
             Err(TryLockError::Error(error)) => Err(file_error("lock", &path, &error)),
             Err(TryLockError::WouldBlock) => {
                 Err(ErrorCode::InvalidState

@@ -117,7 +117,8 @@ impl Operation for GetBatchResultLink {
 }
 
 impl GetBatchResultLink {
-    fn check(&self, access: &FileAccess) -> Result<()> {
+    /// Refuses arguments that contradict each other, or the caller's reach.
+    pub fn check(&self, access: &FileAccess) -> Result<()> {
         match &self.output_path {
             Some(path) if matches!(access, FileAccess::None) => access.resolve(Path::new(path)).map(drop),
             Some(_) if self.format == Some(ResultFormat::Content) => {

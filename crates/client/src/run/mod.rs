@@ -2,6 +2,8 @@
 //!
 //! Results are written only at the end, so a run that is killed leaves none, and the same command can resume it.
 
+mod remote;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf, is_separator};
 
@@ -48,8 +50,8 @@ pub struct Run<'a> {
     client: &'a Client,
     request: Request,
     stop: CancellationToken,
-    /// A dry run has none, and leaves the batches of other runs alone.
-    lock: Option<(RunLock, u128)>,
+    /// With the start of the run's idempotency keys. A dry run has none, and leaves the batches of other runs alone.
+    lock: Option<(RunLock, String)>,
     outcomes: Vec<FileOutcome>,
 }
 
@@ -61,8 +63,7 @@ impl<'a> Run<'a> {
             let message = "Several files cannot share one output. Give -o a folder, as in -o translated/.";
             return Err(ErrorCode::InvalidArgument.error(message));
         }
-        let key = request.key()?;
-        let lock = if request.dry_run { None } else { Some((client.service.lock_run(key)?, key)) };
+        let lock = if request.dry_run { None } else { Some(lock(client, request.key()?)?) };
         let mut run = Self { client, request, stop, lock, outcomes: Vec::new() };
         let mut claimed = HashSet::new();
         for (index, path) in run.request.files.iter().enumerate().take_while(|_| !run.stop.is_cancelled()) {
@@ -101,20 +102,28 @@ impl<'a> Run<'a> {
 
     /// Erases the batches from the home, or saves them.
     pub async fn finish(mut self) -> Vec<FileOutcome> {
-        let Client { service, session } = self.client;
-        for outcome in self.outcomes.iter_mut().filter(|outcome| !outcome.is_resumable) {
-            let Some(batch_id) = outcome.batch.as_ref().map(|batch| batch.id.clone()) else { continue };
-            let settled = if self.request.save_batch {
-                service.save_batch(session, &batch_id).await
-            } else {
-                self.client.call(DeleteBatch { batch_id }).await.map(drop)
-            };
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        for outcome in outcomes.iter_mut().filter(|outcome| !outcome.is_resumable) {
+            let Some(batch) = &outcome.batch else { continue };
+            let settled = self.settle(batch).await;
             outcome.error = outcome.error.take().or(settled.err());
         }
-        if let Some(last) = self.outcomes.last_mut().filter(|last| last.error.is_none()) {
+        let Client { service, session, remote } = self.client;
+        if let Some(last) = outcomes.last_mut().filter(|last| last.error.is_none() && remote.is_none()) {
             last.error = service.discard_abandoned_runs(session).await.err();
         }
-        self.outcomes
+        if let Some((lock, _)) = &mut self.lock {
+            lock.is_resumable = remote.is_some() && outcomes.iter().any(|outcome| outcome.is_resumable);
+        }
+        outcomes
+    }
+
+    async fn settle(&self, batch: &BatchView) -> Result<()> {
+        match self.client {
+            Client { remote: Some(_), .. } => self.settle_remotely(batch).await,
+            Client { service, session, .. } if self.request.save_batch => service.save_batch(session, &batch.id).await,
+            client => client.call(DeleteBatch { batch_id: batch.id.clone() }).await.map(drop),
+        }
     }
 
     async fn plan_file(&self, index: usize, outcome: &mut FileOutcome, claimed: &mut HashSet<PathBuf>) -> Result<()> {
@@ -145,13 +154,16 @@ impl<'a> Run<'a> {
     }
 
     async fn create(&self, index: usize, path: &str) -> Result<BatchView> {
-        let key = self.lock.as_ref().map(|(_, run)| format!("run-{run:032x}-{index}"));
+        let key = self.lock.as_ref().map(|(_, run)| format!("{run}-{index}"));
         let create = CreateTranslation {
             file: access::FileInput { file_path: Some(path.to_owned()), ..Default::default() },
             idempotency_key: key.clone(),
             plan: self.request.plan.clone(),
         };
-        let (Client { service, session }, Some(key)) = (self.client, key) else {
+        if self.client.remote.is_some() {
+            return self.create_remotely(create).await;
+        }
+        let (Client { service, session, .. }, Some(key)) = (self.client, key) else {
             return self.client.call(create).await;
         };
         service.discard_run(session, &key, |status| !matches!(status, Status::Translating | Status::Completed)).await?;
@@ -168,16 +180,20 @@ impl<'a> Run<'a> {
     async fn translate_file(&self, outcome: &mut FileOutcome, observe: impl Fn(&BatchView) -> Observer) -> Result<()> {
         let (Some(batch), Some((lock, _))) = (&mut outcome.batch, &self.lock) else { return Ok(()) };
         let (client, batch_id) = (self.client, batch.id.clone());
-        if outcome.is_resumable {
-            client.service.take_over(&client.session, lock, &batch_id).await?;
-        } else if !self.stop.is_cancelled() {
+        if !outcome.is_resumable && !self.stop.is_cancelled() {
             let (batch_id, expected_plan_revision) = (batch_id.clone(), batch.plan_revision);
             let quality = Some(self.request.quality);
             client.call(ApproveTranslation { batch_id, expected_plan_revision, quality, max_credits: None }).await?;
             outcome.is_resumable = true;
+        } else if client.remote.is_none() {
+            client.service.take_over(&client.session, lock, &batch_id).await?;
         }
-        let worker = Worker::new(client.service.clone(), self.stop.clone()).observed_by(observe(batch));
-        worker.run_batch(&batch_id).await?;
+        if client.remote.is_some() {
+            self.watch(&batch_id, observe(batch)).await?;
+        } else {
+            let worker = Worker::new(client.service.clone(), self.stop.clone()).observed_by(observe(batch));
+            worker.run_batch(&batch_id).await?;
+        }
         *batch = client.call(GetBatch { batch_id: batch_id.clone(), wait_seconds: None }).await?;
         if !batch.status.is_finished() {
             *batch = client.call(CancelTranslation { batch_id: batch_id.clone() }).await?;
@@ -223,6 +239,13 @@ impl<'a> Run<'a> {
         }
         Ok(segments)
     }
+}
+
+/// A server outlives this home and has other users, so there the same command is the same run only until it has ended.
+fn lock(client: &Client, key: u128) -> Result<(RunLock, String)> {
+    let mut lock = client.service.lock_run(key)?;
+    let name = if client.remote.is_some() { lock.token()? } else { format!("run-{key:032x}") };
+    Ok((lock, name))
 }
 
 impl Request {
