@@ -69,7 +69,10 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tolka"));
         command.args(line.split(' ').map(|argument| argument.replace('~', " ")));
         command.current_dir(self.path("")).env("TOLKA_HOME", self.home());
-        command.env_remove("TOLKA_DATABASE_URL").env_remove("TOLKA_STORAGE_URL").envs(self.environment.clone());
+        for variable in ["TOLKA_DATABASE_URL", "TOLKA_STORAGE_URL", "TOLKA_URL", "TOLKA_PUBLIC_URL"] {
+            command.env_remove(variable);
+        }
+        command.envs(self.environment.clone());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -113,7 +113,11 @@ impl<'a> Run<'a> {
             last.error = service.discard_abandoned_runs(session).await.err();
         }
         if let Some((lock, _)) = &mut self.lock {
-            lock.is_resumable = remote.is_some() && outcomes.iter().any(|outcome| outcome.is_resumable);
+            // A server that could not be reached may still hold the batches of the run before.
+            let is_unsettled = |outcome: &FileOutcome| {
+                outcome.is_resumable || outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Internal)
+            };
+            lock.is_resumable = remote.is_some() && outcomes.iter().any(is_unsettled);
         }
         outcomes
     }

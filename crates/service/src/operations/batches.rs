@@ -12,7 +12,7 @@ use tolka_store::{BatchFilter, Scope, Status};
 use super::page::invalid_cursor;
 use super::{Page, Paging, check_label, no_such_batch};
 use crate::plan::tier_name;
-use crate::{BatchView, Call, Effect, ErrorCode, Operation, Result, Spec, Surface};
+use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
 /// Hosts give up on a call after about a minute.
 const LONGEST_WAIT_SECONDS: u64 = 50;
@@ -170,6 +170,13 @@ impl Operation for DeleteBatch {
         idempotent: true,
         surfaces: Surface::ALL,
     };
+
+    async fn confirmation(&self, call: Call<'_>) -> Result<Option<Confirmation>> {
+        let batch = call.batch(&self.batch_id).await?;
+        let message =
+            format!("Erase the batch \"{}\" with its files and translations? This cannot be undone.", batch.name);
+        Ok(Some(Confirmation { message, binding: batch.plan_revision.to_string() }))
+    }
 
     async fn run(self, call: Call<'_>) -> Result<Deleted> {
         let store = call.store().await?;
