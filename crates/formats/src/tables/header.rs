@@ -30,7 +30,9 @@ pub(super) fn find<R, C>(rows: &[Row<R, C>], selector: &Selector) -> Option<usiz
         widths.sort_unstable();
         // One row with a stray cell does not make the table wider.
         let width = widths.iter().rev().nth(usize::from(widths.len() > 3)).copied().unwrap_or_default();
-        let is_named = row.cells.iter().any(|cell| selector.names_column(&cell.text));
+        // The user, or the workbook's own record of a table, may have said which row it is.
+        let is_named = row.cells.iter().any(|cell| selector.names_column(&cell.text))
+            || row.cells.iter().all(|cell| cell.is_referred_to);
         let is_sure = is_named || is_plainly_header(row);
         let is_wide = row.cells.len() + usize::from(width > 2) >= width || (is_sure && row.cells.len() * 2 > width);
         if !is_wide {

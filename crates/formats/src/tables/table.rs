@@ -89,7 +89,7 @@ impl<'a, R, C> Table<'a, R, C> {
             let heading = self.header.and_then(|header| self.rows[header].cell(column));
             let heading = heading.map_or("", |cell| cell.text.trim()).to_owned();
             let is_text = if header::names_identifiers(&heading) {
-                prose > codes + tokens + words
+                prose > tokens + words
             } else {
                 prose > 0 || (words > 0 && words * 2 >= codes + tokens)
             };

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use tolka_text::has_words;
+
 use super::read::{SheetRow, corners};
 use crate::Result;
 use crate::office::ooxml::{Drawing, Parts, Relationship, RichText};
@@ -11,6 +13,10 @@ use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
 use crate::xml::Node;
+
+/// Each with the length past which Excel calls the file damaged.
+const VALIDATION_MESSAGES: [(&str, usize); 4] =
+    [("promptTitle", 32), ("prompt", 255), ("errorTitle", 32), ("error", 255)];
 
 pub(super) struct Attachments<'p> {
     parts: &'p Parts,
@@ -91,6 +97,39 @@ fn translate_comments(sheet: &str, root: Node, splice: &mut Splice, pass: &mut P
     Ok(())
 }
 
+/// Translates the tips and error messages of a sheet's validations or, unless `is_wanted`, counts them.
+pub(super) fn translate_validations(
+    sheet: &str,
+    root: Node,
+    is_wanted: bool,
+    splice: &mut Splice,
+    pass: &mut Pass,
+) -> Result<()> {
+    for validation in root.child("dataValidations").into_iter().flat_map(Node::elements) {
+        for (name, limit) in VALIDATION_MESSAGES {
+            let Some(text) = validation.attribute(name).filter(|text| has_words(text)) else { continue };
+            if !is_wanted {
+                pass.report.skip("validation messages outside the selection");
+                continue;
+            }
+            let location = format!(
+                "{sheet}!{}, {name}",
+                validation.attribute("sqref").unwrap_or_default().split(' ').next().unwrap_or_default()
+            );
+            let unit = Unit { part: Some("validation messages"), max_length: Some(limit), ..Unit::prose(&location) };
+            let text = text.replace("_x000a_", "\n").replace("_x000A_", "\n");
+            match pass.within_table(true, |pass| pass.text(&unit, &text))? {
+                Some(long) if long.value.encode_utf16().count() > limit => pass.report.warn(format!(
+                    "{location} keeps its source text, since Excel allows only {limit} characters there."
+                )),
+                Some(translated) => validation.set_attribute(splice, name, &translated.value),
+                None => {}
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The headings by which pivot tables know their source columns.
 pub(super) fn pivot_fields(
     of_workbook: &[Relationship],
@@ -109,7 +148,7 @@ pub(super) fn pivot_fields(
 }
 
 /// Excel calls a file damaged if a table's header or totals row differs from the table's own record of it.
-/// A pivot table's cells are its output, which it writes afresh.
+/// A pivot table writes its own top row.
 pub(super) fn mark_referred_cells(
     rows: &mut [SheetRow],
     related: &[Relationship],
@@ -125,12 +164,10 @@ pub(super) fn mark_referred_cells(
             let range = root.child("location").unwrap_or(root).attribute("ref");
             let Some(((left, top), (right, bottom))) = range.and_then(|range| corners(&range)) else { return Ok(()) };
             let has = |rows: &str, by_default: bool| root.attribute(rows).map_or(by_default, |count| count != "0");
-            let is_pivot = part.kind == "pivotTable";
-            let header = has("headerRowCount", true).then_some((top, if is_pivot { bottom } else { top }));
-            for (first, last) in header.into_iter().chain(has("totalsRowCount", false).then_some((bottom, bottom))) {
-                let start = rows.partition_point(|row| row.number < first);
-                let cells =
-                    rows[start..].iter_mut().take_while(|row| row.number <= last).flat_map(|row| &mut row.cells);
+            let numbers = [has("headerRowCount", true).then_some(top), has("totalsRowCount", false).then_some(bottom)];
+            for number in numbers.into_iter().flatten() {
+                let Ok(at) = rows.binary_search_by_key(&number, |row| row.number) else { continue };
+                let cells = rows[at].cells.iter_mut();
                 cells.filter(|cell| (left..=right).contains(&cell.column)).for_each(|cell| cell.is_referred_to = true);
             }
             Ok(())

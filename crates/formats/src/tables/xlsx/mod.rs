@@ -48,14 +48,9 @@ pub(super) fn walk(package: &mut Package, pass: &mut Pass) -> Result<()> {
     for (sheet, document) in sheets.iter().zip(&documents) {
         let mut rows = reader.rows(&sheet.name, document.root(), pass).map_err(|error| error.within(&sheet.part))?;
         attachments::mark_referred_cells(&mut rows, &sheet.relationships, package, pass)?;
-        let mut table = Table::new(Some(sheet.name.clone()), rows, pass);
-        if let Some(header) = table.header {
-            table.rows[header]
-                .cells
-                .iter_mut()
-                .for_each(|cell| cell.is_referred_to |= pivot_fields.contains(&*cell.text));
-        }
-        tables.push(table);
+        let cells = rows.iter_mut().flat_map(|row| &mut row.cells);
+        cells.for_each(|cell| cell.is_referred_to |= pivot_fields.contains(&*cell.text));
+        tables.push(Table::new(Some(sheet.name.clone()), rows, pass));
     }
     workbook::reconcile(&mut tables, &names, &reader.formulas, pass);
 
@@ -79,6 +74,7 @@ pub(super) fn walk(package: &mut Package, pass: &mut Pass) -> Result<()> {
         }
         write::make_room(root, &tables[at], &changes, &mut splice);
         write::cells(changes, &mut additions, &mut splice);
+        attachments::translate_validations(&sheet.name, root, is_whole, &mut splice, pass)?;
         save(&sheet.part, &texts[at], splice, package)?;
         attachments.translate(&sheet.name, &sheet.relationships, is_whole, package, pass)?;
     }

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use tolka_text::has_words;
-
 use super::strings::{SharedStrings, plain_text};
 use crate::pass::Pass;
 use crate::tables::cell::{Cell, Row, check_column, column_index, column_letters};
@@ -108,11 +106,6 @@ impl<'a> Reader<'a> {
             "formula" => self.formulas.read_condition(&node.text(), by("A conditional format's formula")),
             "filter" | "customFilter" => {
                 self.formulas.add(&node.attribute("val").unwrap_or_default(), false, by("A filter"))
-            }
-            "dataValidation"
-                if ["prompt", "error"].iter().any(|name| node.attribute(name).is_some_and(|text| has_words(&text))) =>
-            {
-                pass.report.skip("validation messages");
             }
             "oddHeader" | "oddFooter" | "evenHeader" | "evenFooter" | "firstHeader" | "firstFooter" => {
                 // `&` and a letter is a code, such as the page number.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tolka_formats::{Error, Options};
+use tolka_text::{Content, Segment};
 
 use super::{extract_with, part, shout_into, texts};
 use crate::support::*;
@@ -55,7 +56,18 @@ fn titles_headings_cells_and_comments_are_translated() {
         }
         assert_eq!(extract(name, fixture(path), "de").report.outline.sheets, ["Products", "KEEP Orders"]);
     }
-    assert!(sources("a.xlsx", fixture("xlsx/shop.xlsx"), "de").contains(&"Prices include delivery.".to_owned()));
+    let found = sources("a.xlsx", fixture("xlsx/shop.xlsx"), "de");
+    assert!(["Prices include delivery.", "Enter it in euros."].iter().all(|text| found.contains(&text.to_string())));
+}
+
+#[test]
+fn a_validation_message_that_excel_would_refuse_keeps_its_source() {
+    let titled = edited("xlsx/shop.xlsx", "xl/worksheets/sheet1.xml", |xml| xml.replace("prompt=", "promptTitle="));
+    let longer = |segment: &Segment| {
+        segment.context.max_length.map(|_| Content::from_text("Bitte geben Sie den Preis in Euro ein."))
+    };
+    let merged = translate_with("a.xlsx", titled, "de", &Options::default(), longer);
+    assert!(part(&merged, "xl/worksheets/sheet1.xml").contains("Enter it in euros."));
 }
 
 #[test]
