@@ -17,6 +17,9 @@ const INDENT: usize = 4;
 
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let text = splice.text();
+    if let Some(at) = text.find('\r').filter(|_| splice.newline() == "\r") {
+        return Err(splice.error(at, "Fluent does not allow a lone carriage return as a line end; use LF or CRLF"));
+    }
     pass.layout.group(&[""; 0], 0..text.len(), text.len(), "");
     let (mut floor, mut first_fault) = (0, None);
     for message in Parser::new(text, pass.limits()) {

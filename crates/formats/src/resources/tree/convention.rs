@@ -14,12 +14,14 @@ pub(super) enum Message<'t, 'a> {
     Forms,
 }
 
-/// Whether every entry has a `message`. An ordinary map may have one too, beside a title or among other entries.
+/// Whether every entry is a `message` with its fields. An ordinary map may have one too, beside a title or among other entries.
 pub(super) fn is_chrome(root: &Entry) -> bool {
     let is_field = |member: &Entry| matches!(&*member.key, "message" | "description" | "placeholders");
+    let has_message = |entry: &Entry| entry.text_of("message").is_some();
+    let is_typical = |entry: &Entry| !entry.members().is_empty() && entry.members().iter().all(is_field);
     let mut entries = root.members().iter().filter(|entry| !is_metadata(&entry.key));
-    entries.clone().all(|entry| entry.text_of("message").is_some())
-        && entries.any(|entry| entry.members().iter().all(is_field))
+    entries.clone().all(|entry| has_message(entry) || is_typical(entry))
+        && entries.any(|entry| has_message(entry) && is_typical(entry))
 }
 
 pub(super) fn message<'t, 'a>(entry: &'t Entry<'a>, is_chrome: bool) -> Option<Message<'t, 'a>> {

@@ -35,6 +35,7 @@ fn a_broken_entry_stays_and_is_reported() {
     check("a.ftl", "de", &[(text, "a = { $b\nc = D\n")]);
     assert_eq!(extract("a.ftl", text, "de").report.warnings.len(), 1);
     assert_eq!(fault("a.ftl", "a = { $b ->\n [c] d\n}"), (3, 1));
+    assert_eq!(fault("a.ftl", "# a\rb = c\r"), (1, 4));
 }
 
 #[test]

@@ -39,6 +39,14 @@ fn a_message_beside_a_title_is_not_chromes() {
 }
 
 #[test]
+fn one_missing_message_does_not_hide_chromes_layout() {
+    assert_eq!(
+        sources("a.json", r#"{"a": {"message": null}, "b": {"message": "Hi", "description": "So"}}"#, "de"),
+        ["Hi"]
+    );
+}
+
+#[test]
 fn plural_keys_follow_the_target() {
     let cups = "{\n  \"cup_one\": \"a cup\",\n  \"cup_other\": \"{{count}} cups\"\n}";
     let russian = ["one", "few", "many", "other"].map(|form| format!("  \"cup_{form}\": \"{{{{count}}}} CUPS\""));
