@@ -13,6 +13,8 @@ const CHARACTER_ID: char = 'U';
 
 /// XLIFF 1.2, which more tools read than any other version. A unit's id is its segment's.
 pub fn to_xliff(extraction: &Extraction, file_name: &str, target: &Language) -> String {
+    // The file goes to someone else, who has no use for the sender's folders.
+    let file_name = file_name.rsplit(['/', '\\']).next().unwrap_or(file_name);
     let mut xliff = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <xliff version=\"1.2\" xmlns=\"urn:oasis:names:tc:xliff:document:1.2\">\n  \

@@ -27,9 +27,9 @@ fn a_file_goes_out_and_comes_back() {
 
 #[test]
 fn the_translator_sees_labels_notes_and_plural_examples() {
-    let xliff = export("strings.xml", &fixture_text("xml/strings.xml"), "ru");
+    let xliff = export("app/res/strings.xml", &fixture_text("xml/strings.xml"), "ru");
     for expected in [
-        r#"source-language="en" target-language="ru""#,
+        r#"original="strings.xml" source-language="en" target-language="ru""#,
         r#"resname="start" maxwidth="30" size-unit="char""#,
         r#"<note from="developer">KEEP: the main button."#,
         r#"Pour <x id="1" equiv-text="%1$s"/> into <g id="2" equiv-text="b">the big</g>"#,
