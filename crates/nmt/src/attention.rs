@@ -5,10 +5,10 @@
 
 use std::array;
 
-use rten_simd::ops::{BitOps, Extend, FloatOps, NumOps};
-use rten_simd::{Isa, f16};
+use rten_simd::Isa;
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
 
-use crate::vector::exp;
+use crate::vector::{exp, widen};
 
 pub const LANES: usize = 16;
 
@@ -17,7 +17,7 @@ pub type PerHead = [f32; LANES];
 
 pub struct Context<'a> {
     /// Each token's key followed by its value.
-    pub tokens: &'a [&'a [f16]],
+    pub tokens: &'a [&'a [u16]],
     /// What is added to each token's scores, if anything.
     pub bias: &'a [PerHead],
     pub heads: usize,
@@ -37,19 +37,18 @@ pub fn attend<I: Isa>(isa: I, query: &[f32], context: &Context, weights: &mut [P
 }
 
 #[inline(always)]
-fn score<I: Isa>(isa: I, query: &[f32], token: &[f16], heads: usize) -> PerHead {
+fn score<I: Isa>(isa: I, query: &[f32], token: &[u16], heads: usize) -> PerHead {
     const STRIDE: usize = 4 * LANES;
-    let (floats, halves) = (isa.f32(), isa.f16());
+    let floats = isa.f32();
     let (query, token) = (query.as_chunks::<STRIDE>().0, token.as_chunks::<STRIDE>().0);
     let mut partial = [0.0; STRIDE];
-    for lane in (0..STRIDE).step_by(2 * halves.len()) {
+    for lane in (0..STRIDE).step_by(4 * floats.len()) {
         let mut sums = [floats.zero(); 4];
         for (query, key) in query.iter().zip(token) {
-            let (query, [first, second]) = (floats.load_many::<4>(&query[lane..]), halves.load_many(&key[lane..]));
-            sums[0] = floats.mul_add(query[0], halves.extend_low(first), sums[0]);
-            sums[1] = floats.mul_add(query[1], halves.extend_high(first), sums[1]);
-            sums[2] = floats.mul_add(query[2], halves.extend_low(second), sums[2]);
-            sums[3] = floats.mul_add(query[3], halves.extend_high(second), sums[3]);
+            let (query, key) = (floats.load_many::<4>(&query[lane..]), widen::<I, 4>(isa, &key[lane..]));
+            for index in 0..4 {
+                sums[index] = floats.mul_add(query[index], key[index], sums[index]);
+            }
         }
         for (index, sum) in sums.into_iter().enumerate() {
             floats.store(sum, &mut partial[lane + index * floats.len()..]);
@@ -88,18 +87,14 @@ fn softmax<I: Isa>(isa: I, scores: &mut [PerHead]) {
 }
 
 #[inline(always)]
-fn mix<I: Isa>(isa: I, tokens: &[&[f16]], weights: &[PerHead], output: &mut [f32]) {
-    let (floats, halves) = (isa.f32(), isa.f16());
+fn mix<I: Isa>(isa: I, tokens: &[&[u16]], weights: &[PerHead], output: &mut [f32]) {
+    let floats = isa.f32();
     let (width, length) = (output.len(), floats.len());
     for (part, output) in output.chunks_exact_mut(8 * length).enumerate() {
         let mut sums = [floats.zero(); 8];
         for (token, weights) in tokens.iter().zip(weights) {
-            for (pair, values) in halves.load_many::<4>(&token[width + part * 8 * length..]).into_iter().enumerate() {
-                for (index, values) in
-                    [(2 * pair, halves.extend_low(values)), (2 * pair + 1, halves.extend_high(values))]
-                {
-                    sums[index] = floats.mul_add(floats.load(&weights[index * length % LANES..]), values, sums[index]);
-                }
+            for (index, values) in widen::<I, 8>(isa, &token[width + part * 8 * length..]).into_iter().enumerate() {
+                sums[index] = floats.mul_add(floats.load(&weights[index * length % LANES..]), values, sums[index]);
             }
         }
         for (sum, output) in sums.into_iter().zip(output.chunks_exact_mut(length)) {

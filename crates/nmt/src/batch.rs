@@ -7,12 +7,12 @@ use std::{panic, thread};
 use crate::beam::{Beam, Ending};
 use crate::tokenizer::{Source, Tokenizer};
 use crate::transformer::{Pass, Row, Transformer};
-use crate::{Error, Search, vocabulary};
+use crate::{Error, Search};
 
 /// No sentence is added to a batch with this many rows, which is enough to hide the reading of the weights.
-const FULL_ROWS: usize = 48;
+const FULL_ROWS: usize = 30;
 /// About this many tokens are encoded at a time.
-const GROUP_TOKENS: usize = 128;
+const GROUP_TOKENS: usize = 96;
 /// No sentence is added to a batch with this many source tokens, which bounds its cache.
 const FULL_SOURCE_TOKENS: usize = 2048;
 
@@ -72,16 +72,22 @@ impl Batches<'_> {
                 && let Some(group) = self.groups.get(self.next_group.fetch_add(1, Ordering::Relaxed))
             {
                 let encoded = pass.encode(&group.iter().map(|(_, source)| source.ids.as_slice()).collect::<Vec<_>>());
-                for (&(index, source), slots) in group.iter().zip(encoded) {
-                    beams
-                        .push((index, Beam::new(self.transformer.config, self.search, source, slots, &mut pass.cache)));
+                for (&(index, source), encoded) in group.iter().zip(encoded) {
+                    beams.push((
+                        index,
+                        Beam::new(self.transformer.config, self.search, source, encoded, &mut pass.cache),
+                    ));
                 }
             } else if beams.is_empty() {
                 return Ok(results);
             } else {
                 self.step(&mut pass, &mut beams);
-                let ended = beams.extract_if(.., |(_, beam)| beam.rows().len() == 0);
-                results.extend(ended.map(|(index, beam)| (index, beam.finish(&mut pass.cache))));
+                for (index, beam) in beams.extract_if(.., |(_, beam)| beam.rows().len() == 0) {
+                    results.push((index, beam.finish(&mut pass.cache)));
+                    if let Some(progress) = self.search.progress {
+                        progress(index);
+                    }
+                }
             }
         }
     }
@@ -92,8 +98,7 @@ impl Batches<'_> {
             self.tokenizer.is_writable(token) && !(self.search.ban_unknown && token == self.tokenizer.unknown())
         };
         // One more than the beam holds, because one of them may be the end token.
-        let choices =
-            vocabulary::choices(self.transformer, &mut pass.input, &is_allowed, self.search.beam.saturating_add(1));
+        let choices = pass.choices(&is_allowed, self.search.beam.saturating_add(1));
         let mut rows = 0..0;
         for (_, beam) in beams {
             rows = rows.end..rows.end + beam.rows().len();

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use crate::Search;
-use crate::cache::{Cache, Slot};
+use crate::cache::{Cache, Lease, Slot};
 use crate::config::Config;
 use crate::tokenizer::Source;
-use crate::transformer::Row;
+use crate::transformer::{Encoded, Row};
 use crate::vocabulary::Choice;
 
-/// A candidate whose log probability is this far below the step's best almost never catches up.
-const PRUNING_MARGIN: f32 = 3.0;
+/// A candidate whose log probability is this far below the step's best is dropped. A wider margin only costs time.
+const PRUNING_MARGIN: f32 = 1.25;
 /// How many more tokens a path is assumed to get for nothing, when judging whether it can still win.
 const FREE_TOKENS: f32 = 4.0;
 
@@ -44,6 +44,7 @@ pub struct Beam<'a> {
     wanted: usize,
     max_length: usize,
     source: Vec<Slot>,
+    lease: Lease,
     align: bool,
     paths: Vec<Path>,
     /// The best so far, in order.
@@ -51,7 +52,8 @@ pub struct Beam<'a> {
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(config: &'a Config, search: &Search, source: &Source, slots: Vec<Slot>, cache: &mut Cache) -> Self {
+    pub fn new(config: &'a Config, search: &Search, source: &Source, encoded: Encoded, cache: &mut Cache) -> Self {
+        let Encoded { slots, mut lease } = encoded;
         let width = search.beam.max(1);
         Self {
             config,
@@ -60,8 +62,9 @@ impl<'a> Beam<'a> {
             max_length: (TOKENS_PER_SOURCE_TOKEN * source.ranges.len() + SPARE_TOKENS).min(config.positions),
             source: slots,
             align: source.align,
-            paths: vec![Path { slots: vec![cache.take()], ..Path::default() }],
+            paths: vec![Path { slots: vec![lease.take(cache)], ..Path::default() }],
             endings: Vec::new(),
+            lease,
         }
     }
 
@@ -105,16 +108,16 @@ impl<'a> Beam<'a> {
                 if length == self.max_length {
                     self.end(path, length, false);
                 } else {
-                    path.slots.push(cache.take());
+                    path.slots.push(self.lease.take(cache));
                     self.paths.push(path);
                 }
             }
         }
-        self.release_abandoned(&parents, cache);
+        self.release_abandoned(&parents);
     }
 
     pub fn finish(self, cache: &mut Cache) -> Vec<Ending> {
-        cache.release(&self.source);
+        self.lease.end(cache);
         self.endings
     }
 
@@ -133,13 +136,13 @@ impl<'a> Beam<'a> {
     }
 
     /// Frees each parent's slots past the start that it shares with a living path or with an earlier parent.
-    fn release_abandoned(&self, parents: &[Path], cache: &mut Cache) {
+    fn release_abandoned(&mut self, parents: &[Path]) {
         for (index, parent) in parents.iter().enumerate() {
             let is_shared = |&position: &usize| {
                 self.paths.iter().chain(&parents[..index]).any(|other| other.slots[position] == parent.slots[position])
             };
             let kept = (0..parent.slots.len()).rfind(is_shared).map_or(0, |position| position + 1);
-            cache.release(&parent.slots[kept..]);
+            self.lease.release(&parent.slots[kept..]);
         }
     }
 }

@@ -1,36 +1,44 @@
 //! The keys and values of every token in flight, in f16.
 //!
 //! A token owns a slot, which has a row in each layer and never moves. A sequence is a list of slots, so beams share
-//! their common start and their source by naming the same ones.
+//! their common start and their source by naming the same ones. Attention is bound by the speed of memory, so a
+//! sentence takes whole pages of slots, in which a layer's rows are adjacent.
 
-use rten_simd::f16;
+use memmap2::MmapMut;
 
-use crate::aligned::Aligned;
 use crate::config::Config;
 
-const SLOTS_PER_PAGE: usize = 32;
+const SLOTS_PER_PAGE: usize = 16;
+const SLOTS_PER_STRETCH: usize = 4;
+const PAGES_PER_ARENA: usize = 64;
 
 pub type Slot = u32;
+
+/// A few adjacent slots: as much as a kernel fetches during one tile.
+#[derive(Clone, Copy)]
+pub struct Stretch(usize);
 
 pub struct Cache {
     layers: usize,
     /// The length of a key followed by its value.
     row_length: usize,
-    pages: Vec<Aligned<f16>>,
+    arenas: Vec<MmapMut>,
+    free_pages: Vec<usize>,
+}
+
+/// The pages that one sentence holds.
+#[derive(Default)]
+pub struct Lease {
+    pages: Vec<usize>,
     free: Vec<Slot>,
 }
 
-impl Cache {
-    pub fn new(config: &Config) -> Self {
-        Self { layers: config.decoder.layers, row_length: 2 * config.width, pages: Vec::new(), free: Vec::new() }
-    }
-
-    pub fn take(&mut self) -> Slot {
+impl Lease {
+    pub fn take(&mut self, cache: &mut Cache) -> Slot {
         self.free.pop().unwrap_or_else(|| {
-            let first = (self.pages.len() * SLOTS_PER_PAGE) as Slot;
-            let mut page = Aligned::default();
-            page.reuse(SLOTS_PER_PAGE * self.layers * self.row_length);
+            let page = cache.take_page();
             self.pages.push(page);
+            let first = (page * SLOTS_PER_PAGE) as Slot;
             self.free.extend((first + 1..first + SLOTS_PER_PAGE as Slot).rev());
             first
         })
@@ -40,18 +48,55 @@ impl Cache {
         self.free.extend(slots.iter().rev());
     }
 
-    pub fn row(&self, slot: Slot, layer: usize) -> &[f16] {
-        let (page, start) = self.locate(slot, layer);
-        &self.pages[page][start..][..self.row_length]
+    pub fn end(self, cache: &mut Cache) {
+        cache.free_pages.extend(self.pages);
+    }
+}
+
+impl Cache {
+    pub fn new(config: &Config) -> Self {
+        Self { layers: config.decoder.layers, row_length: 2 * config.width, arenas: Vec::new(), free_pages: Vec::new() }
     }
 
-    pub fn row_mut(&mut self, slot: Slot, layer: usize) -> &mut [f16] {
-        let (page, start) = self.locate(slot, layer);
-        &mut self.pages[page][start..][..self.row_length]
+    pub fn row(&self, slot: Slot, layer: usize) -> &[u16] {
+        let (arena, start) = self.locate(slot, layer);
+        &bytemuck::cast_slice(&self.arenas[arena])[start..][..self.row_length]
+    }
+
+    pub fn row_mut(&mut self, slot: Slot, layer: usize) -> &mut [u16] {
+        let (arena, start) = self.locate(slot, layer);
+        &mut bytemuck::cast_slice_mut(&mut self.arenas[arena])[start..][..self.row_length]
+    }
+
+    /// Which stretches hold these slots, each once and in order.
+    pub fn stretches<'a>(&self, slots: impl Iterator<Item = &'a Slot>) -> Vec<Stretch> {
+        let mut is_new = vec![true; self.arenas.len() * PAGES_PER_ARENA * SLOTS_PER_PAGE / SLOTS_PER_STRETCH];
+        let stretches = slots.map(|&slot| slot as usize / SLOTS_PER_STRETCH);
+        stretches.filter(|&stretch| std::mem::take(&mut is_new[stretch])).map(Stretch).collect()
+    }
+
+    pub fn memory(&self, stretch: Stretch, layer: usize) -> *const [u8] {
+        let (arena, start) = self.locate((stretch.0 * SLOTS_PER_STRETCH) as Slot, layer);
+        &raw const self.arenas[arena][2 * start..][..2 * SLOTS_PER_STRETCH * self.row_length]
     }
 
     fn locate(&self, slot: Slot, layer: usize) -> (usize, usize) {
-        let slot = slot as usize;
-        (slot / SLOTS_PER_PAGE, (layer * SLOTS_PER_PAGE + slot % SLOTS_PER_PAGE) * self.row_length)
+        let (page, index) = (slot as usize / SLOTS_PER_PAGE, slot as usize % SLOTS_PER_PAGE);
+        let row = (page % PAGES_PER_ARENA * self.layers + layer) * SLOTS_PER_PAGE + index;
+        (page / PAGES_PER_ARENA, row * self.row_length)
+    }
+
+    fn take_page(&mut self) -> usize {
+        self.free_pages.pop().unwrap_or_else(|| {
+            let size = PAGES_PER_ARENA * SLOTS_PER_PAGE * self.layers * self.row_length * size_of::<u16>();
+            let arena = MmapMut::map_anon(size).expect("out of memory");
+            // Only a hint: where it is refused, attention is a little slower.
+            #[cfg(target_os = "linux")]
+            arena.advise(memmap2::Advice::HugePage).ok();
+            let first = self.arenas.len() * PAGES_PER_ARENA;
+            self.arenas.push(arena);
+            self.free_pages.extend((first + 1..first + PAGES_PER_ARENA).rev());
+            first
+        })
     }
 }

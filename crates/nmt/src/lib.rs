@@ -48,7 +48,7 @@ pub struct Sentence<'a> {
 }
 
 /// How to search for translations.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Search<'a> {
     /// The most partial translations kept at each step; 1 is greedy search.
     pub beam: usize,
@@ -59,11 +59,13 @@ pub struct Search<'a> {
     pub ban_unknown: bool,
     /// Ends the search with [`Error::Cancelled`] soon after it is set.
     pub cancel: Option<&'a AtomicBool>,
+    /// Called, on any of the threads, with the index of each sentence as it gets its hypotheses.
+    pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 impl Default for Search<'_> {
     fn default() -> Self {
-        Self { beam: 1, hypotheses: 1, threads: 1, ban_unknown: false, cancel: None }
+        Self { beam: 1, hypotheses: 1, threads: 1, ban_unknown: false, cancel: None, progress: None }
     }
 }
 
@@ -75,7 +77,7 @@ pub struct Hypothesis {
     pub score: f32,
     /// False when the length cap cut it off.
     pub finished: bool,
-    /// The model wrote a character that it has no token for, so `text` lacks it and must not be used as it is.
+    /// The model wrote a character that it has no token for, so `text` has U+FFFD there and is not fit for use.
     pub has_unknown: bool,
     pub alignment: Option<Alignment>,
 }

@@ -23,7 +23,7 @@ use crate::config::Config;
 use crate::tokenizer::Tokenizer;
 
 /// Raise this with every change to the order or the meaning of the sections.
-const LAYOUT_VERSION: u32 = 1;
+const LAYOUT_VERSION: u32 = 4;
 
 /// An array in the packed file. While the file is being written, it is empty.
 pub struct Section<T> {

@@ -2,13 +2,16 @@
 //!
 //! Every step treats each row on its own, and integer sums are exact, so no result depends on the rest of the batch.
 
+use std::ops::Range;
+
 use crate::aligned::Aligned;
 use crate::attention::{Context, LANES, PerHead, attend};
-use crate::cache::{Cache, Slot};
+use crate::cache::{Cache, Lease, Slot, Stretch};
 use crate::config::{Config, Family};
 use crate::kernel::{Kernel, vectorized};
-use crate::linear::{Linear, Quantized, Store};
+use crate::linear::{Inputs, Linear, Quantized, Store};
 use crate::vector::{NormParameters, narrow, normalize};
+use crate::vocabulary::Choice;
 use crate::weights::{Attention, FeedForward, Norm, Stack, Weights};
 
 #[derive(Clone, Copy)]
@@ -29,14 +32,21 @@ pub struct Row<'a> {
     pub align: bool,
 }
 
+/// A sentence's place in the cache, where the decoder finds it.
+#[derive(Default)]
+pub struct Encoded {
+    pub slots: Vec<Slot>,
+    pub lease: Lease,
+}
+
 /// One thread's state and buffers.
 pub struct Pass<'a> {
     transformer: Transformer<'a>,
     pub cache: Cache,
-    /// After `decode`, its output.
-    pub input: Quantized,
+
     /// After `decode`, each row's attention over its source, or nothing if it did not ask.
     pub alignments: Vec<Vec<f32>>,
+    input: Quantized,
     residual: Aligned<f32>,
     wide: Aligned<f32>,
     mixed: Aligned<f32>,
@@ -47,16 +57,14 @@ impl Transformer<'_> {
     /// The logits after the start token and after each token of `target`.
     pub fn logits(self, source: &[u32], target: &[u32]) -> Vec<Vec<f32>> {
         let mut pass = Pass::new(self);
-        let source = pass.encode(&[source]).concat();
-        let slots: Vec<Slot> = (0..=target.len()).map(|_| pass.cache.take()).collect();
+        let Encoded { slots: source, mut lease } = pass.encode(&[source]).remove(0);
+        let slots: Vec<Slot> = (0..=target.len()).map(|_| lease.take(&mut pass.cache)).collect();
         let tokens = [self.config.start_token].into_iter().chain(target.iter().copied()).enumerate();
         let row =
             |(position, token)| Row { token, position, sequence: &slots[..=position], source: &source, align: false };
         pass.decode(&tokens.map(row).collect::<Vec<_>>());
-        let embedding = &self.weights.embedding;
-        let mut logits = vec![0.0; slots.len() * embedding.outputs()];
-        embedding.apply(self.kernel, &mut pass.input, Store::Replace, &mut logits);
-        logits.chunks(embedding.outputs()).map(|row| row[..self.config.vocabulary].to_vec()).collect()
+        let logits = |output| self.weights.vocabulary.logits(self.kernel, output, &mut pass.input);
+        pass.residual.chunks(self.config.width).map(logits).collect()
     }
 
     fn normalize(self, rows: &mut [f32], norm: &Norm) {
@@ -66,9 +74,11 @@ impl Transformer<'_> {
         }
     }
 
-    /// Whether a decoder layer's attention over the source goes into alignments.
-    fn aligns(self, layer: usize) -> bool {
-        layer == self.config.decoder.layers.saturating_sub(2)
+    /// The decoder layers whose attention goes into alignments. Earlier ones look around widely, and the last one
+    /// looks ahead to the next noun.
+    fn aligning_layers(self) -> Range<usize> {
+        let end = (self.config.decoder.layers - 1).max(1);
+        end.saturating_sub(2)..end
     }
 }
 
@@ -86,32 +96,41 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Encodes sentences, and gives the slots in which the decoder finds each one.
-    pub fn encode(&mut self, sentences: &[&[u32]]) -> Vec<Vec<Slot>> {
-        let weights = self.transformer.weights;
-        let slots: Vec<Vec<Slot>> =
-            sentences.iter().map(|ids| ids.iter().map(|_| self.cache.take()).collect()).collect();
+    pub fn encode(&mut self, sentences: &[&[u32]]) -> Vec<Encoded> {
+        let Transformer { config, weights, kernel } = self.transformer;
+        let mut encoded: Vec<Encoded> = sentences.iter().map(|_| Encoded::default()).collect();
         let mut rows = Vec::new();
-        for (ids, sequence) in sentences.iter().zip(&slots) {
+        for (ids, Encoded { slots, lease }) in sentences.iter().zip(&mut encoded) {
+            slots.extend(ids.iter().map(|_| lease.take(&mut self.cache)));
+            let sequence = &*slots;
             let row = |(position, &token)| Row { token, position, sequence, source: &[], align: false };
             rows.extend(ids.iter().enumerate().map(row));
         }
-        self.run(&weights.encoder, &rows);
+        self.run(&weights.encoder, &rows, &[]);
+        self.input.set(kernel, &self.residual, Inputs::Dense(config.width));
         for (layer, attention) in weights.decoder.layers.iter().flat_map(|layer| &layer.source_attention).enumerate() {
             self.remember(attention, &rows, layer);
         }
-        slots
+        encoded
     }
 
     pub fn decode(&mut self, rows: &[Row]) {
         self.alignments = rows.iter().map(|row| vec![0.0; if row.align { row.source.len() } else { 0 }]).collect();
-        self.run(&self.transformer.weights.decoder, rows);
+        let (sequences, sources) = (rows.iter().flat_map(|row| row.sequence), rows.iter().flat_map(|row| row.source));
+        let cached = self.cache.stretches(sequences.chain(sources));
+        self.run(&self.transformer.weights.decoder, rows, &cached);
     }
 
-    /// Leaves the stack's output in `input`.
-    fn run(&mut self, stack: &Stack, rows: &[Row]) {
-        let Transformer { config, kernel, .. } = self.transformer;
+    /// After `decode`, the `count` likeliest allowed tokens for each row, best first.
+    pub fn choices(&mut self, is_allowed: &impl Fn(u32) -> bool, count: usize) -> Vec<Vec<Choice>> {
+        let Transformer { weights, kernel, .. } = self.transformer;
+        weights.vocabulary.choices(kernel, &self.residual, &mut self.input, is_allowed, count)
+    }
+
+    /// Leaves the stack's output in `residual`. `cached` is what each layer will read of earlier steps.
+    fn run(&mut self, stack: &Stack, rows: &[Row], cached: &[Stretch]) {
         self.embed(rows);
+        self.prefetch(cached, 0);
         for (index, layer) in stack.layers.iter().enumerate() {
             // The encoder needs its keys and values only within a layer, so it borrows the rows of the first.
             let cache_layer = if layer.source_attention.is_some() { index } else { 0 };
@@ -121,19 +140,25 @@ impl<'a> Pass<'a> {
             if let Some(attention) = &layer.source_attention {
                 self.enter(&attention.norm);
                 self.attend(attention, rows, index, Over::Source);
+                self.prefetch(if index + 1 < stack.layers.len() { cached } else { &[] }, index + 1);
             }
             self.feed_forward(&layer.feed_forward, rows.len());
         }
         if let Some(norm) = &stack.final_norm {
             self.transformer.normalize(&mut self.residual, norm);
         }
-        self.input.set(kernel, &self.residual, config.width);
+    }
+
+    /// Has the coming products fetch a layer's keys and values, which attention would otherwise wait for.
+    fn prefetch(&mut self, cached: &[Stretch], layer: usize) {
+        self.input.backlog.clear();
+        self.input.backlog.extend(cached.iter().rev().map(|&stretch| self.cache.memory(stretch, layer)));
     }
 
     fn embed(&mut self, rows: &[Row]) {
         let Transformer { config, weights, .. } = self.transformer;
         for (row, values) in rows.iter().zip(self.residual.reuse(rows.len() * config.width).chunks_mut(config.width)) {
-            weights.embedding.column(row.token as usize, config.embedding_scale, values);
+            weights.vocabulary.embed(row.token, config.embedding_scale, values);
             let position = weights.positions.get(row.position * config.width..).unwrap_or_default();
             values.iter_mut().zip(position).for_each(|(value, position)| *value += position);
         }
@@ -143,11 +168,11 @@ impl<'a> Pass<'a> {
     fn enter(&mut self, norm: &Norm) {
         let Transformer { config, kernel, .. } = self.transformer;
         if config.family == Family::Marian {
-            self.input.set(kernel, &self.residual, config.width);
+            self.input.set(kernel, &self.residual, Inputs::Dense(config.width));
         } else {
             self.mixed.reuse(self.residual.len()).copy_from_slice(&self.residual);
             self.transformer.normalize(&mut self.mixed, norm);
-            self.input.set(kernel, &self.mixed, config.width);
+            self.input.set(kernel, &self.mixed, Inputs::Dense(config.width));
         }
     }
 
@@ -172,7 +197,8 @@ impl<'a> Pass<'a> {
         let Transformer { config, kernel, .. } = self.transformer;
         attention.query.apply(kernel, &mut self.input, Store::Replace, self.wide.reuse(rows.len() * config.width));
         let outputs = self.mixed.reuse(self.wide.len()).chunks_exact_mut(config.width);
-        let mut tokens = Vec::new();
+        let (mut tokens, aligning) = (Vec::new(), self.transformer.aligning_layers());
+
         for (index, ((row, query), output)) in rows.iter().zip(self.wide.chunks(config.width)).zip(outputs).enumerate()
         {
             let (slots, bias) = match over {
@@ -184,13 +210,13 @@ impl<'a> Pass<'a> {
             let context = Context { tokens: &tokens, bias: bias.unwrap_or_default(), heads: config.heads };
             let weights = self.weights.reuse(slots.len() * LANES).as_chunks_mut().0;
             vectorized!(kernel, attend(query, &context, weights, output));
-            if row.align && matches!(over, Over::Source) && self.transformer.aligns(layer) {
+            if row.align && matches!(over, Over::Source) && aligning.contains(&layer) {
                 for (total, weights) in self.alignments[index].iter_mut().zip(weights) {
-                    *total += weights.iter().sum::<f32>() / LANES as f32;
+                    *total += weights.iter().sum::<f32>() / (LANES * aligning.len()) as f32;
                 }
             }
         }
-        self.input.set(kernel, &self.mixed, config.width);
+        self.input.set(kernel, &self.mixed, Inputs::Dense(config.width));
         self.leave(&attention.output, &attention.norm);
     }
 
@@ -199,7 +225,7 @@ impl<'a> Pass<'a> {
         self.enter(&block.norm);
         let hidden = self.wide.reuse(rows * block.expand.outputs());
         block.expand.apply(kernel, &mut self.input, Store::Activate(config.activation), hidden);
-        self.input.set(kernel, hidden, block.expand.outputs());
+        self.input.set(kernel, hidden, block.contract.inputs());
         self.leave(&block.contract, &block.norm);
     }
 }

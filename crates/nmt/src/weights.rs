@@ -5,13 +5,13 @@ use std::array;
 use crate::Error;
 use crate::attention::PerHead;
 use crate::checkpoint::Checkpoint;
-use crate::config::{Config, Family};
-use crate::linear::{Dense, Linear};
+use crate::config::{Activation, Config, Family};
+use crate::linear::{Dense, Inputs, Linear};
 use crate::packed::{Section, Sections};
+use crate::vocabulary::Vocabulary;
 
 pub struct Weights {
-    /// Read by column to embed a token, and multiplied to get logits.
-    pub embedding: Linear,
+    pub vocabulary: Vocabulary,
     /// A row to add to the embedding at each position. Empty in T5.
     pub positions: Section<f32>,
     pub encoder: Stack,
@@ -59,7 +59,7 @@ enum Side {
 impl Weights {
     pub fn new(sections: &mut Sections, config: &Config) -> Result<Self, Error> {
         Ok(Self {
-            embedding: Linear::new(sections, config.width, |checkpoint| embedding(checkpoint, config))?,
+            vocabulary: Vocabulary::new(sections, config)?,
             positions: sections.next_from(|_| Ok(sinusoids(config)))?,
             encoder: Builder { sections, config, side: Side::Encoder }.stack()?,
             decoder: Builder { sections, config, side: Side::Decoder }.stack()?,
@@ -118,13 +118,19 @@ impl Builder<'_, '_> {
         hidden_width: usize,
     ) -> Result<Layer, Error> {
         let (config, width) = (self.config, self.config.width);
+        let hidden = match config.activation {
+            Activation::Relu => Inputs::Sparse(hidden_width),
+            Activation::Swish => Inputs::Dense(hidden_width),
+        };
         Ok(Layer {
             own_attention: self.attention(own)?,
             source_attention: (self.side == Side::Decoder).then(|| self.attention(source)).transpose()?,
             feed_forward: FeedForward {
                 norm: self.norm(&norm, 1.0)?,
-                expand: Linear::new(self.sections, width, |file| dense(file, config, &expand, [hidden_width, width]))?,
-                contract: Linear::new(self.sections, hidden_width, |file| {
+                expand: Linear::new(self.sections, Inputs::Dense(width), |file| {
+                    dense(file, config, &expand, [hidden_width, width])
+                })?,
+                contract: Linear::new(self.sections, hidden, |file| {
                     dense(file, config, &contract, [width, hidden_width])
                 })?,
             },
@@ -143,12 +149,14 @@ impl Builder<'_, '_> {
         };
         Ok(Attention {
             norm: self.norm(&norm, 1.0)?,
-            query: Linear::new(self.sections, width, |checkpoint| projection(checkpoint, &query, query_scale))?,
-            key_value: Linear::new(self.sections, width, |checkpoint| {
+            query: Linear::new(self.sections, Inputs::Dense(width), |checkpoint| {
+                projection(checkpoint, &query, query_scale)
+            })?,
+            key_value: Linear::new(self.sections, Inputs::Dense(width), |checkpoint| {
                 let (key, value) = (projection(checkpoint, &key, 1.0)?, projection(checkpoint, &value, 1.0)?);
                 Ok(Dense { weights: [key.weights, value.weights].concat(), bias: [key.bias, value.bias].concat() })
             })?,
-            output: Linear::new(self.sections, width, |checkpoint| {
+            output: Linear::new(self.sections, Inputs::Dense(width), |checkpoint| {
                 let Dense { weights, bias } = dense(checkpoint, config, &output, [width, width])?;
                 Ok(Dense { weights: weights.chunks(width).flat_map(|row| interleave(row, 1, heads)).collect(), bias })
             })?,
@@ -191,16 +199,6 @@ fn interleave(values: &[f32], length: usize, heads: usize) -> Vec<f32> {
 
 fn scaled(values: Vec<f32>, scale: f32) -> Vec<f32> {
     values.into_iter().map(|value| value * scale).collect()
-}
-
-/// A checkpoint may keep the shared embedding under any one of its tied names. A stored `lm_head` may be stale.
-fn embedding(checkpoint: &Checkpoint, config: &Config) -> Result<Dense, Error> {
-    const BIAS: &str = "final_logits_bias";
-    let root = if config.family == Family::Marian { "model." } else { "" };
-    let names = ["shared", "encoder.embed_tokens", "decoder.embed_tokens"].map(|name| format!("{root}{name}.weight"));
-    let name = names.iter().find(|name| checkpoint.contains(name)).unwrap_or(&names[0]);
-    let bias = if checkpoint.contains(BIAS) { checkpoint.tensor(BIAS, &[1, config.vocabulary])? } else { Vec::new() };
-    Ok(Dense { weights: checkpoint.tensor(name, &[config.vocabulary, config.width])?, bias })
 }
 
 /// Marian's positions: sines in the first half of a row, and cosines in the second.

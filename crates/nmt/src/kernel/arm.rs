@@ -7,7 +7,7 @@ use std::array;
 use bytemuck::{cast, cast_slice_mut};
 use rten_simd::isa::ArmNeonIsa;
 
-use super::{Panel, Quad, Sums, for_each_tile};
+use super::{Backlog, Panel, Quad, Sums, for_each_tile};
 
 #[derive(Clone, Copy)]
 pub struct Neon(ArmNeonIsa);
@@ -21,14 +21,14 @@ impl Neon {
         self.0
     }
 
-    pub fn multiply(self, rows: &[Quad], panel: Panel, sums: &mut [Sums]) {
+    pub fn multiply(self, rows: &[Quad], panel: Panel, sums: &mut [Sums], backlog: &mut Backlog) {
         // SAFETY: `detect` found the tile's features.
-        unsafe { for_each_tile!(dot_tile::<1 | 2 | 3 | 4 | 5>(rows, sums, panel, ())) }
+        unsafe { for_each_tile!(dot_tile::<1 | 2 | 3 | 4 | 5>(rows, sums, panel, backlog)) }
     }
 }
 
 #[target_feature(enable = "dotprod")]
-fn dot_tile<const HEIGHT: usize>(rows: &[Quad], sums: &mut [Sums], panel: Panel, (): ()) {
+fn dot_tile<const HEIGHT: usize>(rows: &[Quad], sums: &mut [Sums], panel: Panel, _: &mut Backlog) {
     let depth = panel.weights.len();
     let rows: [&[Quad]; HEIGHT] = array::from_fn(|row| &rows[row * depth..][..depth]);
     for quarter in 0..4 {

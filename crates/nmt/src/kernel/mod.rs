@@ -8,6 +8,8 @@
 #[cfg(target_arch = "aarch64")]
 mod arm;
 #[cfg(target_arch = "x86_64")]
+mod prefetch;
+#[cfg(target_arch = "x86_64")]
 mod x86;
 
 use rten_simd::isa::GenericIsa;
@@ -19,10 +21,20 @@ pub type Quad = [i8; 4];
 /// One row's sums for the columns of a panel.
 pub type Sums = [i32; PANEL];
 
+/// Stretches of memory that will be read soon, the most urgent last. A kernel may fetch some; it never reads them.
+pub type Backlog = Vec<*const [u8]>;
+
 #[derive(Clone, Copy)]
 pub struct Panel<'a> {
     pub weights: &'a [[Quad; PANEL]],
     pub column_sums: &'a Sums,
+}
+
+/// Four activations of a sparse row, none of them negative, and the inputs that they stand at.
+#[derive(Clone, Copy, Default)]
+pub struct Group {
+    pub inputs: [u16; 4],
+    pub activations: Quad,
 }
 
 /// An instruction set. Holding a variant proves that the processor has it.
@@ -87,16 +99,27 @@ impl Kernel {
     }
 
     /// Multiplies each of the rows of activations by a panel.
-    pub fn multiply(self, rows: &[Quad], panel: Panel, sums: &mut [Sums]) {
+    pub fn multiply(self, rows: &[Quad], panel: Panel, sums: &mut [Sums], backlog: &mut Backlog) {
         assert_eq!(rows.len(), sums.len() * panel.weights.len());
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(set) => set.multiply(rows, panel, sums),
+            Self::Avx512(set) => set.multiply(rows, panel, sums, backlog),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(set) => set.multiply(rows, panel, sums),
+            Self::Avx2(set) => set.multiply(rows, panel, sums, backlog),
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(set) => set.multiply(rows, panel, sums),
+            Self::Neon(set) => set.multiply(rows, panel, sums, backlog),
             Self::Plain => multiply_plain(rows, panel, sums),
+        }
+    }
+
+    /// Multiplies rows that list only their non-zero activations by a panel that has a line of weights for each input.
+    pub fn multiply_sparse(self, rows: &[Vec<Group>], panel: &[[i8; PANEL]], sums: &mut [Sums]) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(set) => set.multiply_sparse(rows, panel, sums),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(set) => set.multiply_sparse(rows, panel, sums),
+            _ => multiply_sparse_plain(rows, panel, sums),
         }
     }
 }
@@ -107,6 +130,17 @@ fn multiply_plain(rows: &[Quad], panel: Panel, sums: &mut [Sums]) {
         for (activations, columns) in row.iter().zip(panel.weights) {
             for (sum, weights) in sums.iter_mut().zip(columns) {
                 *sum += (0..4).map(|index| i32::from(activations[index]) * i32::from(weights[index])).sum::<i32>();
+            }
+        }
+    }
+}
+
+fn multiply_sparse_plain(rows: &[Vec<Group>], panel: &[[i8; PANEL]], sums: &mut [Sums]) {
+    for (row, sums) in rows.iter().zip(sums) {
+        sums.fill(0);
+        for (input, activation) in row.iter().flat_map(|group| group.inputs.into_iter().zip(group.activations)) {
+            for (sum, &weight) in sums.iter_mut().zip(&panel[usize::from(input)]) {
+                *sum += i32::from(activation) * i32::from(weight);
             }
         }
     }
@@ -146,12 +180,34 @@ mod tests {
                 let shift = |value: i8| value.wrapping_add_unsigned(kernel.zero_point());
                 let rows: Vec<Quad> = rows.iter().map(|quad| quad.map(shift)).collect();
                 let mut sums = vec![[1; PANEL]; height];
-                kernel.multiply(&rows, Panel { weights: &weights, column_sums: &column_sums }, &mut sums);
+                kernel.multiply(
+                    &rows,
+                    Panel { weights: &weights, column_sums: &column_sums },
+                    &mut sums,
+                    &mut Vec::new(),
+                );
                 sums
             };
             for kernel in Kernel::available(false) {
                 assert_eq!(multiply(kernel), multiply(Kernel::Plain), "{height} rows, {depth} deep");
             }
+        }
+    }
+
+    #[test]
+    fn every_kernel_gives_the_plain_sparse_sums() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let panel: Vec<[i8; PANEL]> = (0..128).map(|_| std::array::from_fn(|_| random.i8(-127..=127))).collect();
+        let mut group =
+            || Group { inputs: [(); 4].map(|()| random.u16(..128)), activations: [(); 4].map(|()| random.i8(0..)) };
+        let rows: Vec<Vec<Group>> = (0..9).map(|length| (0..length).map(|_| group()).collect()).collect();
+        let multiply = |kernel: Kernel| {
+            let mut sums = vec![[1; PANEL]; rows.len()];
+            kernel.multiply_sparse(&rows, &panel, &mut sums);
+            sums
+        };
+        for kernel in Kernel::available(false) {
+            assert_eq!(multiply(kernel), multiply(Kernel::Plain));
         }
     }
 }

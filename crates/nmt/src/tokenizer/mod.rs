@@ -72,7 +72,7 @@ impl Tokenizer {
         let character_map = sections.next(&tables.character_map)?;
         let unigram = Unigram::new(sections, tables.entries)?;
         let texts = Strings::new(sections, tables.texts.iter().map(String::as_str))?;
-        let unknown = texts.position(UNKNOWN).unwrap_or_default() as u32;
+        let unknown = texts.position(UNKNOWN).unwrap_or_default();
         Ok(Self { character_map, unigram, texts, unknown, end: config.end_token })
     }
 
@@ -88,15 +88,20 @@ impl Tokenizer {
 
     pub fn encode(&self, text: &str) -> Vec<Token> {
         let normalized = Normalized::new(text, &self.character_map);
-        let pieces = self.unigram.split(&normalized.text).into_iter();
-        pieces.map(|(bytes, id)| Token { id: id.unwrap_or(self.unknown), range: normalized.origin(bytes) }).collect()
+        // Marian's vocabulary also holds the target language's pieces, so it may know what the source's model does not.
+        let borrowed = |text| self.texts.position(text).filter(|&id| id != self.end && self.is_writable(id));
+        let token = |(bytes, id): (Range<usize>, Option<u32>)| Token {
+            id: id.or_else(|| borrowed(&normalized.text[bytes.clone()])).unwrap_or(self.unknown),
+            range: normalized.origin(bytes),
+        };
+        self.unigram.split(&normalized.text).into_iter().map(token).collect()
     }
 
     pub fn source(&self, sentence: &Sentence) -> Result<Source, Error> {
         let prefix = sentence.prefix.trim();
         let mut ids: Vec<u32> = if is_language_tag(prefix.as_bytes()) {
             let id = self.texts.position(prefix).ok_or_else(|| Error::Unsupported(format!("it has no token {prefix}")));
-            vec![id? as u32]
+            vec![id?]
         } else {
             self.encode(prefix).iter().map(|token| token.id).collect()
         };
@@ -110,7 +115,8 @@ impl Tokenizer {
         let (mut text, mut ranges) = (String::new(), Vec::new());
         let mut starts_word = false;
         for &id in ids {
-            let piece = String::from_utf8_lossy(if id == self.unknown { b"" } else { self.texts.get(id as usize) });
+            let bytes = if id == self.unknown { "\u{FFFD}".as_bytes() } else { self.texts.get(id as usize) };
+            let piece = String::from_utf8_lossy(bytes);
             let letters = piece.trim_start_matches(' ');
             starts_word |= letters.len() < piece.len();
             if !letters.is_empty() && std::mem::take(&mut starts_word) && !text.is_empty() {

@@ -11,16 +11,21 @@ const UNKNOWN_PENALTY: f32 = 10.0;
 pub struct Strings {
     bytes: Section<u8>,
     ends: Section<u32>,
+    /// The indices in the order of their strings.
+    sorted: Section<u32>,
 }
 
 impl Strings {
     pub fn new<'a>(sections: &mut Sections, strings: impl Iterator<Item = &'a str>) -> Result<Self, Error> {
+        let strings: Vec<&str> = strings.collect();
+        let mut sorted: Vec<u32> = (0..strings.len() as u32).collect();
+        sorted.sort_by_key(|&index| strings[index as usize]);
         let (mut bytes, mut ends) = (Vec::new(), Vec::new());
         for string in strings {
             bytes.extend(string.bytes());
             ends.push(bytes.len() as u32);
         }
-        Ok(Self { bytes: sections.next(&bytes)?, ends: sections.next(&ends)? })
+        Ok(Self { bytes: sections.next(&bytes)?, ends: sections.next(&ends)?, sorted: sections.next(&sorted)? })
     }
 
     /// The string at `index`, or an empty one past the end.
@@ -30,8 +35,9 @@ impl Strings {
         &self.bytes[start as usize..end as usize]
     }
 
-    pub fn position(&self, string: &str) -> Option<usize> {
-        (0..self.ends.len()).find(|&index| self.get(index) == string.as_bytes())
+    pub fn position(&self, string: &str) -> Option<u32> {
+        let rank = self.sorted.binary_search_by_key(&string.as_bytes(), |&index| self.get(index as usize));
+        rank.ok().map(|rank| self.sorted[rank])
     }
 }
 
