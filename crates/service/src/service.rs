@@ -50,7 +50,8 @@ impl Service {
     pub async fn local_caller(&self, workspace: Option<&str>) -> Result<Caller> {
         let Some(name) = workspace else { return Ok(Caller::local(DEFAULT_WORKSPACE)) };
         self.store().await?.workspace_id(name).await?.map(Caller::local).ok_or_else(|| {
-            ErrorCode::NotFound.error(format!("There is no workspace \"{name}\". `tolka workspaces` lists them."))
+            ErrorCode::NotFound
+                .error(format!("There is no workspace \"{name}\". Give --workspace one that `tolka workspaces` lists."))
         })
     }
 
