@@ -65,9 +65,10 @@ def shows_a_translation(flat: Path) -> bool:
 
 
 def formula_results(flat: Path) -> list[str | None]:
-    """The number of each formula, in order; none for one that gives text."""
+    """The number of each formula, in order; none for one that gives text. A text's length is meant to change."""
     cells = ElementTree.parse(flat).iter(f"{TABLE}table-cell")
-    return [cell.get(f"{OFFICE}value") for cell in cells if cell.get(f"{TABLE}formula")]
+    formulas = ((cell.get(f"{TABLE}formula"), cell.get(f"{OFFICE}value")) for cell in cells)
+    return [value for formula, value in formulas if formula and not formula.startswith("of:=LEN(")]
 
 
 def epub_errors(book: Path) -> Counter[str]:
