@@ -46,8 +46,8 @@ fn score<I: Isa>(isa: I, query: &[f32], token: &[u16], heads: usize) -> PerHead 
         let mut sums = [floats.zero(); 4];
         for (query, key) in query.iter().zip(token) {
             let (query, key) = (floats.load_many::<4>(&query[lane..]), widen::<I, 4>(isa, &key[lane..]));
-            for index in 0..4 {
-                sums[index] = floats.mul_add(query[index], key[index], sums[index]);
+            for ((sum, query), key) in sums.iter_mut().zip(query).zip(key) {
+                *sum = floats.mul_add(query, key, *sum);
             }
         }
         for (index, sum) in sums.into_iter().enumerate() {

@@ -105,7 +105,7 @@ fn group(row: &[u8], inputs: &mut Vec<u16>, groups: &mut Vec<Group>) {
         let mut non_zero = line.as_chunks().0.iter().rfold(0, |bits, &word| {
             // Adding 127 sets the top bit of each non-zero byte, and the product gathers those bits in the top byte.
             let top_bits = u64::from_le_bytes(word).wrapping_add(0x7f7f_7f7f_7f7f_7f7f) & 0x8080_8080_8080_8080;
-            bits << 8 | top_bits.wrapping_mul(0x0002_0408_1020_4081) >> 56
+            (bits << 8) | (top_bits.wrapping_mul(0x0002_0408_1020_4081) >> 56)
         });
         let bursts = inputs[count..].as_chunks_mut::<BURST>().0;
         count += non_zero.count_ones() as usize;

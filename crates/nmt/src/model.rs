@@ -75,7 +75,7 @@ impl Model {
         Ok(self.tokenizer.source(sentence)?.ids)
     }
 
-    /// The logits before each token of `target` and after the last, for comparing the runtime with another.
+    /// The logits for each token of `target` and for the one after it, for comparing the runtime with another.
     pub fn logits(&self, sentence: &Sentence, target: &[u32]) -> Result<Vec<Vec<f32>>, Error> {
         let source = self.token_ids(sentence)?;
         let is_known = |&token: &u32| (token as usize) < self.config.vocabulary;

@@ -141,7 +141,11 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
-    NamedTempFile::new_in(folder)
+    let mut builder = tempfile::Builder::new();
+    // A temporary file is private by default, but a cache may be filled by one user and read by another.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
+    builder.prefix(".packing").tempfile_in(folder)
 }
 
 /// Sums up the files' sizes and dates; reading them would cost more than the rest of a load.

@@ -73,11 +73,11 @@ pub fn plain_isa() -> GenericIsa {
 
 impl Kernel {
     pub fn detect(portable: bool) -> Self {
-        Self::available(portable).next().unwrap_or(Self::Plain)
+        Self::available().find(|kernel| !(portable && kernel.is_avx512())).unwrap_or(Self::Plain)
     }
 
     /// The vector kernels that this processor runs, fastest first.
-    fn available(portable: bool) -> impl Iterator<Item = Self> {
+    fn available() -> impl Iterator<Item = Self> {
         let kernels: [Option<Self>; _] = [
             #[cfg(target_arch = "x86_64")]
             x86::Avx512::detect().map(Self::Avx512),
@@ -86,16 +86,20 @@ impl Kernel {
             #[cfg(target_arch = "aarch64")]
             arm::Neon::detect().map(Self::Neon),
         ];
-        kernels.into_iter().flatten().filter(move |kernel| !(portable && kernel.zero_point() != 0))
+        kernels.into_iter().flatten()
+    }
+
+    fn is_avx512(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => true,
+            _ => false,
+        }
     }
 
     /// What [`multiply`](Self::multiply) expects to have been added to each activation, wrapping around.
     pub fn zero_point(self) -> u8 {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => 128,
-            _ => 0,
-        }
+        if self.is_avx512() { 128 } else { 0 }
     }
 
     /// Multiplies each of the rows of activations by a panel.
@@ -188,7 +192,7 @@ mod tests {
                 );
                 sums
             };
-            for kernel in Kernel::available(false) {
+            for kernel in Kernel::available() {
                 assert_eq!(multiply(kernel), multiply(Kernel::Plain), "{height} rows, {depth} deep");
             }
         }
@@ -206,7 +210,7 @@ mod tests {
             kernel.multiply_sparse(&rows, &panel, &mut sums);
             sums
         };
-        for kernel in Kernel::available(false) {
+        for kernel in Kernel::available() {
             assert_eq!(multiply(kernel), multiply(Kernel::Plain));
         }
     }

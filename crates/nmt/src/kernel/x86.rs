@@ -76,8 +76,8 @@ fn vnni_tile<const HEIGHT: usize>(rows: &[Quad], sums: &mut [Sums], panel: Panel
         }
     }
     lookahead.next_panel = next_panel;
-    for row in 0..HEIGHT {
-        sums[row] = cast(tile[row]);
+    for (sums, totals) in sums.iter_mut().zip(&tile) {
+        *sums = cast(*totals);
     }
 }
 

@@ -71,7 +71,7 @@ pub fn scan<I: Isa>(isa: I, product: Product, shortlists: &mut [Shortlist], is_a
 const LANES: usize = 16;
 const HEATS: usize = 4;
 const PLACES: usize = 4;
-/// An estimate gives up this many values' worth of low bits to carry its column.
+/// An estimate carries its column in its low 16 bits.
 pub const MAX_COLUMNS: usize = 1 << 16;
 
 /// Nearly all of a row's highest estimates, found without a branch: each lane of each heat keeps its own best few.
