@@ -1,6 +1,7 @@
 //! The commands. Each turns its arguments into calls, and their results into text.
 
 pub mod access;
+pub mod account;
 pub mod batches;
 pub mod exchange;
 pub mod lists;

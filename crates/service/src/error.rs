@@ -79,7 +79,8 @@ impl Error {
 
 impl From<tolka_store::Error> for Error {
     fn from(error: tolka_store::Error) -> Self {
-        ErrorCode::Internal.error(error.to_string())
+        let is_short = matches!(error, tolka_store::Error::InsufficientCredits { .. });
+        if is_short { ErrorCode::InsufficientCredits } else { ErrorCode::Internal }.error(error.to_string())
     }
 }
 

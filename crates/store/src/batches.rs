@@ -3,6 +3,7 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use crate::account::{Action, Event};
 use crate::chunks::insert_chunks;
 use crate::sql::{get_count, get_named};
 use crate::{Caller, NewChunk, Result, Store, now};
@@ -155,8 +156,7 @@ impl Store {
         let mut transaction = self.begin().await?;
         let Some(row) = insert.row(&mut transaction).await? else { return Ok(None) };
         insert_chunks(&mut transaction, &batch.id, planned.chunks.unwrap_or_default()).await?;
-        transaction.commit().await?;
-        read_batch(Some(row))
+        commit_change(transaction, caller, Some(row), Action::Created).await
     }
 
     /// Replaces the plan. `None` if the batch was approved, cancelled or planned again since it was read.
@@ -178,8 +178,7 @@ impl Store {
         let Some(row) = update.row(&mut transaction).await? else { return Ok(None) };
         sql!("DELETE FROM chunks WHERE batch_id = ?", &batch.id).execute(&mut transaction).await?;
         insert_chunks(&mut transaction, &batch.id, planned.chunks.unwrap_or_default()).await?;
-        transaction.commit().await?;
-        read_batch(Some(row))
+        commit_change(transaction, caller, Some(row), Action::Planned).await
     }
 
     pub async fn batch(&self, caller: &Caller, id: &str) -> Result<Option<Batch>> {
@@ -229,7 +228,9 @@ impl Store {
             .filter(", archived = ?", archived)
             .then(caller.where_batch(&batch.id))
             .then(sql!("RETURNING *"));
-        read_batch(update.row(&mut *self.connection().await?).await?)
+        let mut transaction = self.begin().await?;
+        let row = update.row(&mut transaction).await?;
+        commit_change(transaction, caller, row, Action::Updated).await
     }
 
     /// Makes a finished run's batch an ordinary one, and frees its idempotency key for the next run.
@@ -282,4 +283,17 @@ impl Batch {
             finished_at: row.try_get("finished_at")?,
         })
     }
+}
+
+/// Ends the transaction that changed a batch's row, with the event that says so.
+async fn commit_change(
+    mut transaction: sqlx::Transaction<'_, sqlx::Any>,
+    caller: &Caller,
+    row: Option<AnyRow>,
+    action: Action,
+) -> Result<Option<Batch>> {
+    let Some(batch) = read_batch(row)? else { return Ok(None) };
+    Event::about(&batch, &caller.actor, action, 0).append(&mut transaction).await?;
+    transaction.commit().await?;
+    Ok(Some(batch))
 }

@@ -9,6 +9,10 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("The database was written by a newer release of Tolka. Upgrade Tolka, or use another TOLKA_HOME.")]
     NewerDatabase,
+    #[error(
+        "The quote is {needed} credits and the balance is {balance}, so nothing was spent. Ask the operator for a grant, or translate less."
+    )]
+    InsufficientCredits { needed: u64, balance: u64 },
     #[error("Cannot prepare the database ({0}). Check TOLKA_HOME and TOLKA_DATABASE_URL.")]
     Migration(sqlx::migrate::MigrateError),
     #[error("The database failed ({0}). Check TOLKA_HOME or TOLKA_DATABASE_URL, and that the disk has room.")]

@@ -28,7 +28,7 @@ impl Entry {
         Self { kind, credits, words: 0, language: None }
     }
 
-    /// Books the entry to whoever approved the batch. An entry for nothing is left out.
+    /// An entry for nothing is left out.
     pub(crate) async fn append(self, connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
         if self.credits == 0 && self.words == 0 {
             return Ok(());
@@ -41,7 +41,7 @@ impl Entry {
             &batch.workspace,
             batch.project.as_ref(),
             &batch.id,
-            batch.approved_by.as_ref().unwrap_or(&batch.created_by),
+            batch.payer(),
             self.kind.name(),
             self.credits,
             self.words,
@@ -49,6 +49,13 @@ impl Entry {
             now(),
         );
         insert.execute(connection).await.map(drop)
+    }
+}
+
+impl Batch {
+    /// Whoever approved it, and so is booked for what it costs.
+    pub(crate) fn payer(&self) -> &str {
+        self.approved_by.as_ref().unwrap_or(&self.created_by)
     }
 }
 

@@ -4,6 +4,7 @@
 
 use sqlx::{AnyConnection, Row};
 
+use crate::account::{Action, Event, holds};
 use crate::batches::read_batch;
 use crate::queue::MERGE_POSITION;
 use crate::sql::{Sql, get_count};
@@ -52,6 +53,8 @@ impl Store {
         .then(sql!("AND status = 'awaiting_approval' AND plan_revision = ? RETURNING *", approval.plan_revision));
         let mut transaction = self.begin().await?;
         let Some(batch) = read_batch(update.row(&mut transaction).await?)? else { return Ok(None) };
+        holds::reserve(&mut transaction, &batch, self.for_update()).await?;
+        Event::about(&batch, &caller.actor, Action::Approved, approval.credits).append(&mut transaction).await?;
         Entry::new(EntryKind::Reserve, approval.credits).append(&mut transaction, &batch).await?;
         let enqueue = sql!(
             "INSERT INTO tasks (batch_id, position, engine, attached)
@@ -92,6 +95,7 @@ impl Store {
         let credits = (due - batch.credits_charged).min(batch.credits_reserved);
         let charge = Entry { kind: EntryKind::Charge, credits, words, language: chunk.try_get("language")? };
         charge.append(&mut transaction, &batch).await?;
+        holds::settle(&mut transaction, &batch, credits).await?;
         let update = sql!(
             "UPDATE batches SET credits_charged = credits_charged + ?, credits_reserved = credits_reserved - ?,
                 words_finished = words_finished + ?, words_translated = words_translated + ?,
@@ -123,12 +127,13 @@ impl Store {
             }
             Ending::Stopped { error } => (Status::Failed, sql!(", error = ?", error)),
             Ending::Refunded { error } => {
+                holds::release(&mut transaction, &batch, true).await?;
                 let refund = Entry::new(EntryKind::Refund, batch.credits_charged);
                 Entry { words: batch.words_translated, ..refund }.append(&mut transaction, &batch).await?;
                 (Status::Failed, sql!(", error = ?, credits_charged = 0", error))
             }
         };
-        close(&mut transaction, &batch, status, changes).await?;
+        close(&mut transaction, &batch, batch.payer(), status, changes).await?;
         transaction.commit().await?;
         Ok(true)
     }
@@ -141,13 +146,12 @@ impl Store {
         Ok(batch)
     }
 
-    /// Cancels and erases a batch, leaving only its ledger entries. `false` if the caller has no such batch.
+    /// Cancels and erases a batch, leaving only its ledger entries and events. `false` if the caller has no such batch.
     /// Follow it with [`Store::scrub`].
     pub async fn delete_batch(&self, caller: &Caller, id: &str) -> Result<bool> {
         let mut transaction = self.begin().await?;
-        if self.cancel_within(&mut transaction, caller, id).await?.is_none() {
-            return Ok(false);
-        }
+        let Some(batch) = self.cancel_within(&mut transaction, caller, id).await? else { return Ok(false) };
+        Event::about(&batch, &caller.actor, Action::Deleted, 0).append(&mut transaction).await?;
         sql!("DELETE FROM batches WHERE id = ?", id).execute(&mut transaction).await?;
         transaction.commit().await?;
         Ok(true)
@@ -155,7 +159,9 @@ impl Store {
 
     async fn cancel_within(&self, connection: &mut AnyConnection, caller: &Caller, id: &str) -> Result<Option<Batch>> {
         match self.lock_batch(connection, caller.where_batch(id)).await? {
-            Some(batch) if !batch.status.is_finished() => close(connection, &batch, Status::Cancelled, sql!("")).await,
+            Some(batch) if !batch.status.is_finished() => {
+                close(connection, &batch, &caller.actor, Status::Cancelled, sql!("")).await
+            }
             batch => Ok(batch),
         }
     }
@@ -168,8 +174,12 @@ impl Store {
     }
 
     async fn lock_batch(&self, connection: &mut AnyConnection, which: Sql) -> Result<Option<Batch>> {
-        let lock = sql!(if self.is_sqlite { "" } else { "FOR UPDATE" });
-        read_batch(sql!("SELECT * FROM batches").then(which).then(lock).row(connection).await?)
+        read_batch(sql!("SELECT * FROM batches").then(which).then(self.for_update()).row(connection).await?)
+    }
+
+    /// SQLite's transactions already hold the only write lock.
+    fn for_update(&self) -> Sql {
+        sql!(if self.is_sqlite { "" } else { "FOR UPDATE" })
     }
 }
 
@@ -185,9 +195,24 @@ async fn enqueue_merge_if_last(connection: &mut AnyConnection, batch: &Batch) ->
     insert.execute(connection).await.map(drop)
 }
 
-async fn close(connection: &mut AnyConnection, batch: &Batch, status: Status, changes: Sql) -> Result<Option<Batch>> {
+async fn close(
+    connection: &mut AnyConnection,
+    batch: &Batch,
+    actor: &str,
+    status: Status,
+    changes: Sql,
+) -> Result<Option<Batch>> {
     sql!("DELETE FROM tasks WHERE batch_id = ?", &batch.id).execute(connection).await?;
+    holds::release(connection, batch, false).await?;
     Entry::new(EntryKind::Release, batch.credits_reserved).append(connection, batch).await?;
     let update = sql!("UPDATE batches SET status = ?, finished_at = ?, credits_reserved = 0", status.name(), now());
-    read_batch(update.then(changes).then(sql!("WHERE id = ? RETURNING *", &batch.id)).row(connection).await?)
+    let update = update.then(changes).then(sql!("WHERE id = ? RETURNING *", &batch.id));
+    let Some(closed) = read_batch(update.row(connection).await?)? else { return Ok(None) };
+    let action = match status {
+        Status::Completed => Action::Completed,
+        Status::Cancelled => Action::Cancelled,
+        _ => Action::Failed,
+    };
+    Event::about(&closed, actor, action, closed.credits_charged).append(connection).await?;
+    Ok(Some(closed))
 }

@@ -8,7 +8,7 @@ use tolka_store::{Approval, Batch, Scope, Status};
 use super::no_such_batch;
 use crate::documents::Analysis;
 use crate::plan::{tier_name, words_per_credit};
-use crate::{BatchView, Call, Effect, ErrorCode, Operation, Result, Spec, Surface};
+use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ApproveTranslation {
@@ -36,6 +36,21 @@ impl Operation for ApproveTranslation {
         idempotent: true,
         surfaces: Surface::ALL,
     };
+
+    async fn confirmation(&self, call: Call<'_>) -> Result<Option<Confirmation>> {
+        let batch = call.batch(&self.batch_id).await?;
+        let Some(Approval { plan_revision, credits, engine, .. }) = self.approval(&call, &batch)? else {
+            return Ok(None);
+        };
+        let threshold = call.store().await?.confirmation_threshold(&call.session.caller).await?;
+        Ok((credits > threshold).then(|| Confirmation {
+            message: format!(
+                "Spend up to {credits} credits to translate {} with the engine {engine}?",
+                batch.file_name
+            ),
+            binding: format!("{plan_revision} {credits}"),
+        }))
+    }
 
     async fn run(self, call: Call<'_>) -> Result<BatchView> {
         // A second round only happens when someone else changed the batch in between.

@@ -108,7 +108,7 @@ impl Operation for ListBatches {
     }
 }
 
-fn read_time(text: &str) -> Result<i64> {
+pub(super) fn read_time(text: &str) -> Result<i64> {
     let time = text.parse().or_else(|_| format!("{text}T00:00:00Z").parse());
     time.map(Timestamp::as_millisecond).map_err(|_| {
         ErrorCode::InvalidArgument.error(format!("\"{text}\" is not a time. Write 2026-05-31 or 2026-05-31T14:00:00Z."))

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_store::access::Key;
+use tolka_store::account::Action;
 use tolka_store::{Caller, Scope, Store};
 
 use super::credentials::{KEY_PREFIX, TRUSTED_FOR, hash_secret, new_secret};
@@ -10,7 +11,7 @@ use crate::operations::{Page, Paging, check_label};
 use crate::view::show_time;
 use crate::{Call, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
-pub(super) const WITHOUT_MCP: &[Surface] = &[Surface::CommandLine, Surface::Rest];
+pub(crate) const WITHOUT_MCP: &[Surface] = &[Surface::CommandLine, Surface::Rest];
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct KeyView {
@@ -73,7 +74,8 @@ impl Operation for CreateKey {
 
 pub(super) async fn issue(store: &Store, caller: &Caller, name: &str, scopes: &[Scope]) -> Result<NewKey> {
     let key = new_secret(KEY_PREFIX);
-    let details = store.create_key(caller, name, scopes, &hash_secret(&key)).await?.into();
+    let details: KeyView = store.create_key(caller, name, scopes, &hash_secret(&key)).await?.into();
+    store.record(caller, Action::KeyCreated, &details.id).await?;
     Ok(NewKey { key, details })
 }
 
@@ -127,6 +129,7 @@ impl Operation for RevokeKey {
         let key = call.store().await?.revoke_key(&call.session.caller, &self.key_id).await?;
         // The message leaves out what was given, which may be the secret itself.
         let key = key.ok_or_else(|| ErrorCode::NotFound.error("No key has that id. List the keys to find it."))?;
+        call.store().await?.record(&call.session.caller, Action::KeyRevoked, &key.id).await?;
         tokio::time::sleep(TRUSTED_FOR).await;
         Ok(key.into())
     }

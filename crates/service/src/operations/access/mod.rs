@@ -14,6 +14,7 @@ pub use address::UrlRules;
 pub(crate) use credentials::Credentials;
 pub use downloads::Download;
 pub use input::{FileInput, ReceivedFile};
+pub(super) use keys::WITHOUT_MCP;
 pub use keys::{CreateKey, KeyView, ListKeys, NewKey, RevokeKey};
 pub use tolka_store::access::Workspace;
 pub use uploads::{CreateUploadUrl, StoredUpload, UploadTicket};
