@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
-use crate::commands::{Context, access, account, batches, exchange, lists, mcp, models, translate};
+use crate::commands::{Context, access, account, batches, exchange, glossaries, lists, mcp, models, translate};
 use crate::console::{Console, Exit};
 
 /// Translates files and keeps their format.
@@ -43,6 +43,8 @@ enum Command {
     Keys(access::Keys),
     #[command(flatten)]
     Account(account::Command),
+    /// Manage the fixed translations of terms
+    Glossaries(glossaries::Arguments),
     /// List and make workspaces
     Workspaces(access::Workspaces),
     /// List, download and remove the embedded engine's models
@@ -79,6 +81,7 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Mcp(arguments) => runtime::run(arguments.run(context()?)),
         Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
         Command::Account(command) => runtime::run(command.run(context()?)),
+        Command::Glossaries(arguments) => runtime::run(arguments.run(context()?)),
         Command::Keys(arguments) => runtime::run(arguments.run(context()?)),
         Command::Workspaces(arguments) => runtime::run(arguments.run(context()?)),
         Command::Models(arguments) => arguments.run(&context()?),

@@ -4,6 +4,7 @@ pub mod access;
 pub mod account;
 pub mod batches;
 pub mod exchange;
+pub mod glossaries;
 pub mod lists;
 pub mod mcp;
 pub mod models;

@@ -37,6 +37,9 @@ pub struct Arguments {
     /// A term to leave as it is; can be repeated
     #[arg(long, value_name = "TERM")]
     keep: Vec<String>,
+    /// A glossary to apply besides the pair's default one; can be repeated
+    #[arg(long, value_name = "NAME")]
+    glossary: Vec<String>,
     /// local, pseudo or an engine from config.toml [default: the one for the quality]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
@@ -89,6 +92,7 @@ impl Arguments {
                 target_languages: Some(targets.collect()),
                 engine: self.engine,
                 keep: Some(self.keep),
+                glossaries: Some(self.glossary),
                 ..PlanArguments::default()
             },
             files: self.files,

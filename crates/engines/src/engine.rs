@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tolka_text::glossary::Term;
 use tolka_text::{Content, Issue, Language, Segment};
 
 use crate::Error;
@@ -44,10 +45,9 @@ impl Description {
     }
 }
 
-/// The guidance that an engine can follow. Terms to keep are not listed, because they work with every engine.
+/// The guidance that an engine can follow. Terms to keep and glossaries are not listed, because they work with every engine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Follows {
-    pub glossaries: bool,
     /// Style guides and custom instructions.
     pub instructions: bool,
 }
@@ -76,6 +76,8 @@ pub enum Quality {
 pub struct Guidance {
     /// Terms that stay as the source spells them. They match whole words, in any letter case.
     pub keep: Vec<String>,
+    /// The glossary's terms that occur in the chunk.
+    pub terms: Vec<Term>,
 }
 
 /// What all the segments of a chunk have in common.

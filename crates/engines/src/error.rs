@@ -34,3 +34,9 @@ fn advice(others: &[String]) -> String {
         others => format!("Choose another engine ({}), or {configure}", others.join(", ")),
     }
 }
+
+impl From<tolka_text::glossary::TooManyTerms> for Error {
+    fn from(error: tolka_text::glossary::TooManyTerms) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}

@@ -7,11 +7,11 @@ mod engine;
 mod error;
 mod hidden;
 mod hub;
-mod keep;
 mod local;
 mod pseudo;
 mod registry;
 mod repair;
+mod terms;
 
 pub use engine::{Attempt, Description, Engine, Follows, Guidance, Item, Job, Pair, Progress, Quality, Reply, Report};
 pub use error::Error;

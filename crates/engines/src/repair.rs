@@ -5,10 +5,10 @@
 
 use std::borrow::Cow;
 
+use tolka_text::glossary::Glossary;
 use tolka_text::{Content, Issue, IssueCode, Segment, check};
 
-use crate::hidden::reveal;
-use crate::keep::KeptTerms;
+use crate::terms::FixedTerms;
 use crate::{Engine, Error, Item, Job, Pair, Reply, Report};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,7 +47,8 @@ pub async fn translate(
     segments: &[Segment],
     report: &Report,
 ) -> Result<Translated, Error> {
-    let terms = KeptTerms::new(&job.guidance.keep)?;
+    let terms = FixedTerms::new(&job.guidance.keep, &job.guidance.terms)?;
+    let glossary = Glossary::new(&job.guidance.terms, &job.pair.from, &job.pair.to)?;
     let hidden: Vec<Cow<Segment>> = segments.iter().map(|segment| terms.hide(segment)).collect();
     let mut translated = Translated::default();
     let mut repair = Repair::new(hidden.iter().map(Cow::as_ref), &job.pair, engine.description().attempts);
@@ -60,9 +61,11 @@ pub async fn translate(
     translated.outcomes = repair.finish();
     for ((outcome, segment), hidden) in translated.outcomes.iter_mut().zip(segments).zip(&hidden) {
         if let (Some(target), Cow::Owned(hidden)) = (&outcome.target, hidden) {
-            *outcome = Outcome::checked(segment, reveal(segment, hidden, target), &job.pair);
+            *outcome = Outcome::checked(segment, terms.reveal(segment, hidden, target), &job.pair);
             outcome.issues.retain(|issue| issue.code != IssueCode::SameAsSource || hidden.source.has_words());
         }
+        // What was hidden is in place, so this concerns the inflected terms.
+        outcome.issues.extend(outcome.target.iter().flat_map(|target| glossary.missed(&hidden.source, target)));
     }
     Ok(translated)
 }

@@ -18,6 +18,7 @@ mod registry;
 mod report;
 mod select;
 mod splice;
+pub mod terms;
 mod unit;
 mod xml;
 

@@ -15,6 +15,7 @@ pub struct Limits {
     pub package_entries: usize,
     pub nesting: usize,
     pub segments: usize,
+    pub glossary_terms: usize,
 }
 
 impl Default for Limits {
@@ -26,6 +27,7 @@ impl Default for Limits {
             package_entries: 20_000,
             nesting: 256,
             segments: 1_000_000,
+            glossary_terms: 100_000,
         }
     }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_store::Counts;
+use tolka_text::glossary::Term;
 use tolka_text::{Content, Issue, Language, Segment};
 
 use crate::{Output, Plan};
@@ -24,6 +25,8 @@ pub(crate) struct Sources {
     pub segments: Vec<Segment>,
     /// Each with the index in `segments` of the one whose translation it takes.
     pub repeats: Vec<(usize, Segment)>,
+    /// The glossary terms that occur in them.
+    pub terms: Vec<Term>,
 }
 
 impl Sources {

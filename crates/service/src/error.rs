@@ -113,3 +113,9 @@ impl From<serde_json::Error> for Error {
         ErrorCode::Internal.error(format!("A stored batch cannot be read ({error}). Delete it and create it again."))
     }
 }
+
+impl From<tolka_text::glossary::TooManyTerms> for Error {
+    fn from(error: tolka_text::glossary::TooManyTerms) -> Self {
+        ErrorCode::TooLarge.error(error.to_string())
+    }
+}

@@ -15,6 +15,7 @@ mod readable;
 mod runs;
 mod service;
 mod settings;
+mod spreadsheet;
 mod view;
 mod worker;
 
@@ -29,6 +30,7 @@ pub use readable::readable;
 pub use runs::RunLock;
 pub use service::{Role, Service};
 pub use settings::{Config, Settings, Tiers};
+pub use spreadsheet::csv_rows;
 pub use tolka_engines::Quality;
 pub use tolka_store::{Caller, Counts, Scope, Status};
 pub use view::{BatchProgress, BatchView};

@@ -1,5 +1,6 @@
 //! The content of a segment, and its form on the wire: `Hello <x1/>, read <g2>the guide</g2>`.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -86,6 +87,18 @@ impl Content {
     /// The text without its codes.
     pub fn plain(&self) -> String {
         self.texts().collect()
+    }
+
+    /// The text, with a space for each standalone code so that the words beside it stay apart.
+    pub(crate) fn spaced(&self) -> Cow<'_, str> {
+        match self.pieces() {
+            [Piece::Text(text)] => Cow::Borrowed(text),
+            pieces => Cow::Owned(String::from_iter(pieces.iter().map(|piece| match piece {
+                Piece::Text(text) => text.as_str(),
+                Piece::Code(_) => " ",
+                Piece::Open(_) | Piece::Close(_) => "",
+            }))),
+        }
     }
 
     pub fn has_words(&self) -> bool {

@@ -3,6 +3,7 @@
 
 mod check;
 mod content;
+pub mod glossary;
 mod language;
 mod language_names;
 pub mod message;

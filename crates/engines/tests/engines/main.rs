@@ -15,7 +15,7 @@ fn pair(from: &str, to: &str) -> Pair {
 }
 
 fn job(keep: &[&str]) -> Job {
-    let guidance = Guidance { keep: keep.iter().map(|&term| term.to_owned()).collect() };
+    let guidance = Guidance { keep: keep.iter().map(|&term| term.to_owned()).collect(), terms: Vec::new() };
     Job { pair: pair("en", "de"), quality: Quality::Standard, guidance }
 }
 

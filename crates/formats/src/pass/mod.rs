@@ -31,6 +31,9 @@ impl<T> Translated<T> {
     }
 }
 
+/// The cells of a table's row that are not empty, each with its column.
+pub(crate) type TextRow = Vec<(usize, String)>;
+
 pub(crate) struct Pass<'a> {
     pub(crate) report: Report,
     pub(crate) selector: Selector,
@@ -39,6 +42,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) declared_source: Option<Language>,
     /// The bytes and the entries of all packages opened so far, nested ones included.
     pub(crate) unpacked: (u64, usize),
+    /// If set, each table adds its cells here.
+    pub(crate) tables: Option<Vec<Vec<TextRow>>>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kept: Vec<Kept>,
     target: &'a Language,
@@ -62,6 +67,7 @@ impl<'a> Pass<'a> {
             layout: Layout::default(),
             declared_source: None,
             unpacked: (0, 0),
+            tables: None,
             segments: Vec::new(),
             kept: Vec::new(),
             target,

@@ -55,6 +55,11 @@ pub(super) struct Column {
 
 impl<'a, R, C> Table<'a, R, C> {
     pub(super) fn new(sheet: Option<String>, rows: Vec<Row<'a, R, C>>, pass: &mut Pass) -> Self {
+        if let Some(tables) = &mut pass.tables {
+            let texts =
+                |row: &Row<R, C>| row.cells.iter().map(|cell| (cell.column, cell.text.trim().to_owned())).collect();
+            tables.push(rows.iter().filter(|row| !row.cells.is_empty()).map(texts).collect());
+        }
         let is_selected = sheet.as_ref().is_none_or(|name| pass.selector.admits_sheet(name));
         let mut table = Self { sheet, rows, header: None, columns: Vec::new(), routes: None, is_selected };
         if is_selected {

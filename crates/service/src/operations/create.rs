@@ -84,7 +84,7 @@ impl CreateTranslation {
             return Ok(earlier);
         }
 
-        let planned = plan::make(call.service, source.clone(), PlanSettings::default(), arguments, None).await?;
+        let planned = plan::make(&call, source.clone(), PlanSettings::default(), arguments, None).await?;
         let id = new_id("bat");
         let base_name = Path::new(&source.name).file_name().filter(|_| is_on_disk);
         let batch = NewBatch {
@@ -187,7 +187,7 @@ impl Operation for PlanTranslation {
             return Err(ErrorCode::InvalidState.error(message));
         }
         let (source, earlier) = (call.service.source(&batch).await?, serde_json::from_str(&batch.settings)?);
-        let planned = plan::make(call.service, source, earlier, self.plan, self.refinement).await?;
+        let planned = plan::make(&call, source, earlier, self.plan, self.refinement).await?;
         let replanned = call.store().await?.replan_batch(&call.session.caller, &batch, planned).await?;
         BatchView::new(replanned.ok_or_else(|| {
             ErrorCode::PlanChanged.error("Someone else changed this batch meanwhile. Read it with get_batch.")

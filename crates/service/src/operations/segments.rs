@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_store::{Chunk, ChunkFilter, Scope};
+use tolka_text::glossary::Glossary;
 use tolka_text::{Content, Issue, Language, PluralForm, Segment};
 
 use super::page::invalid_cursor;
 use super::{Page, Paging};
-use crate::documents::{Sources, Target, Targets};
+use crate::documents::{Analysis, Sources, Target, Targets};
 use crate::service::blocking;
 use crate::{Call, Effect, Operation, Origin, Result, Spec, Surface};
 
@@ -47,6 +48,9 @@ pub struct SegmentView {
     /// What each numbered code stands for.
     pub codes: BTreeMap<usize, String>,
     pub note: Option<String>,
+    /// The glossary terms that apply.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub terms: BTreeMap<String, String>,
     pub plural: Option<PluralForm>,
     pub max_length: Option<usize>,
     pub origin: Option<Origin>,
@@ -72,7 +76,7 @@ impl Operation for ListSegments {
     };
 
     async fn run(self, call: Call<'_>) -> Result<Page<SegmentView>> {
-        call.batch(&self.batch_id).await?;
+        let from = serde_json::from_str::<Analysis>(&call.batch(&self.batch_id).await?.plan)?.source_language;
         let filter = ChunkFilter {
             language: self.language.as_deref().map(Language::parse).transpose()?.map(String::from),
             only_pending: self.state == Some(SegmentState::Pending),
@@ -86,7 +90,8 @@ impl Operation for ListSegments {
         {
             position = chunk.position + 1;
             let (request, skip) = (self.clone(), if chunk.position == start.0 { start.1 } else { 0 });
-            found.extend(blocking(move || request.matches(&chunk, skip)).await?);
+            let from = from.clone();
+            found.extend(blocking(move || request.matches(&chunk, &from, skip)).await?);
         }
         Ok(self.paging.page(found))
     }
@@ -99,8 +104,10 @@ fn read_cursor(cursor: &str) -> Option<(u64, usize)> {
 }
 
 impl ListSegments {
-    fn matches(&self, chunk: &Chunk, skip: usize) -> Result<Vec<(SegmentView, String)>> {
-        let sources: Sources = serde_json::from_str(&chunk.segments)?;
+    fn matches(&self, chunk: &Chunk, from: &Language, skip: usize) -> Result<Vec<(SegmentView, String)>> {
+        let mut sources: Sources = serde_json::from_str(&chunk.segments)?;
+        let terms = std::mem::take(&mut sources.terms);
+        let glossary = Glossary::new(&terms, from, &Language::parse(&chunk.language)?)?;
         let targets: Targets = chunk.targets.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
         let search = self.search.as_deref().map(str::to_lowercase);
         let is_wanted = |segment: &Segment, target: Option<&Target>| {
@@ -114,7 +121,11 @@ impl ListSegments {
         let found = sources.into_all().enumerate().skip(skip).filter_map(|(index, segment)| {
             let target = targets.targets.get(index);
             let cursor = || format!("{}.{}", chunk.position, index + 1);
-            is_wanted(&segment, target).then(|| (view(segment, target, &chunk.language), cursor()))
+            is_wanted(&segment, target).then(|| {
+                let found = glossary.find(&segment.source).into_iter().map(|index| terms[index].clone());
+                let terms = found.map(|term| (term.source, term.target)).collect();
+                (view(segment, target, &chunk.language, terms), cursor())
+            })
         });
         Ok(found.take(self.paging.wanted()).collect())
     }
@@ -129,7 +140,7 @@ fn state(target: Option<&Target>) -> SegmentState {
     }
 }
 
-fn view(segment: Segment, target: Option<&Target>, language: &str) -> SegmentView {
+fn view(segment: Segment, target: Option<&Target>, language: &str, terms: BTreeMap<String, String>) -> SegmentView {
     let translated = target.filter(|target| target.text.is_some());
     SegmentView {
         id: segment.id,
@@ -140,6 +151,7 @@ fn view(segment: Segment, target: Option<&Target>, language: &str) -> SegmentVie
         target: target.and_then(|target| target.text.as_ref()).map(Content::to_wire),
         codes: (1..).zip(segment.codes.into_iter().map(|code| code.label)).collect(),
         note: segment.context.note,
+        terms,
         plural: segment.plural,
         max_length: segment.context.max_length,
         origin: translated.map(|target| target.origin),

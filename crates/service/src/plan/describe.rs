@@ -19,7 +19,9 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
     if measured.totals.already_translated > 0 {
         will_not_touch.push(format!("existing translations: {}", measured.totals.already_translated));
     }
-    let glossaries = settings.glossaries.iter().map(|name| format!("There is no glossary named \"{name}\"."));
+    let glossaries =
+        settings.glossaries.iter().filter(|name| measured.glossaries.iter().all(|used| used.name != **name));
+    let glossaries = glossaries.map(|name| format!("There is no glossary named \"{name}\" for these languages."));
     let style_guide = settings.style_guide.iter().map(|name| format!("There is no style guide named \"{name}\"."));
     let not_included = settings.asked.not_included.iter().cloned().chain(remarks(|report| &report.unmatched));
     Plan {
@@ -32,7 +34,7 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
         not_included: distinct(not_included.chain(glossaries).chain(style_guide).chain(quote.not_included)),
         credits: Credits { standard: credits(Quality::Standard), lite: credits(Quality::Lite) },
         engines: quote.tiers,
-        glossaries: Vec::new(),
+        glossaries: measured.glossaries,
         source_language: measured.source_language,
         source_language_basis: measured.basis,
         languages: measured.languages,

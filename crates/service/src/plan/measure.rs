@@ -8,7 +8,8 @@ use tolka_formats::{Basis, Extraction, Format, Limits, Outline, Report, extract}
 use tolka_store::NewChunk;
 use tolka_text::{Language, Segment};
 
-use super::{LanguagePlan, PlanSettings, PreviewItem, Source, Totals};
+use super::terms::{self, Candidate};
+use super::{LanguagePlan, MatchedGlossary, PlanSettings, PreviewItem, Source, Totals};
 use crate::documents::Sources;
 use crate::{ErrorCode, Output, Placement, Result};
 
@@ -28,6 +29,7 @@ pub(super) struct Measured {
     pub totals: Totals,
     pub preview: Vec<PreviewItem>,
     pub outputs: Vec<Output>,
+    pub glossaries: Vec<MatchedGlossary>,
     pub chunks: Vec<NewChunk>,
 }
 
@@ -36,7 +38,13 @@ pub(super) fn outline(source: &Source, limits: &Limits) -> Result<Outline> {
     Ok(extract(source.file(), &Language::english(), &PlanSettings::default().options(limits))?.report.outline)
 }
 
-pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits, chunk_words: u64) -> Result<Measured> {
+pub(super) fn measure(
+    source: &Source,
+    settings: &PlanSettings,
+    glossaries: &[Candidate],
+    limits: &Limits,
+    chunk_words: u64,
+) -> Result<Measured> {
     let (options, targets) = (settings.options(limits), &settings.asked.targets);
     // Without a target, any language serves to find out whether the file can be read and what is in it.
     let Extraction { format, source_language, basis, segments, report } =
@@ -54,6 +62,7 @@ pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits,
         reports: vec![report],
         languages: Vec::new(),
         preview: Vec::new(),
+        glossaries: Vec::new(),
         chunks: Vec::new(),
     };
     let mut has_text = !segments.is_empty();
@@ -74,7 +83,7 @@ pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits,
                 limits.segments
             )));
         }
-        measured.add(target, segments, chunk_words)?;
+        measured.add(target, segments, glossaries, chunk_words)?;
     }
     measured.totals.already_translated = measured.reports.iter().map(|report| report.finished as u64).sum();
     // A selection that matches nothing still gets a plan, which says so and can be refined.
@@ -89,7 +98,13 @@ pub(super) fn measure(source: &Source, settings: &PlanSettings, limits: &Limits,
 }
 
 impl Measured {
-    fn add(&mut self, target: &Language, segments: Vec<Segment>, chunk_words: u64) -> Result<()> {
+    fn add(
+        &mut self,
+        target: &Language,
+        segments: Vec<Segment>,
+        glossaries: &[Candidate],
+        chunk_words: u64,
+    ) -> Result<()> {
         if self.preview.is_empty() {
             self.preview = segments.iter().take(PREVIEW_ITEMS).map(preview).collect();
         }
@@ -122,6 +137,8 @@ impl Measured {
                 }
             }
         }
+        let sources = chunks.iter_mut().map(|(sources, _)| sources);
+        self.glossaries.extend(terms::assign(glossaries, (&self.source_language, target), sources)?);
         for (sources, words) in chunks {
             self.chunks.push(NewChunk {
                 language: target.to_string(),

@@ -4,6 +4,7 @@ mod describe;
 mod measure;
 mod price;
 mod settings;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub(crate) use settings::PlanSettings;
 
 use crate::documents::{Analysis, source_key};
 use crate::service::blocking;
-use crate::{ErrorCode, Output, Result, Service, instruction};
+use crate::{Call, ErrorCode, Output, Result, Service, Session, instruction};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
@@ -155,17 +156,19 @@ impl Service {
 
 /// Changes the `earlier` settings as the caller asks, and measures the result on the file.
 pub(crate) async fn make(
-    service: &Service,
+    Call { service, session: Session { caller, .. } }: &Call<'_>,
     source: Source,
     earlier: PlanSettings,
     arguments: PlanArguments,
     refinement: Option<String>,
 ) -> Result<Planned> {
-    let shared = service.clone();
+    let (shared, outlined) = (Service::clone(service), source.clone());
+    let outline = move || measure::outline(&outlined, &shared.settings().config.limits);
+    let settings = blocking(move || earlier.updated(arguments, refinement, &outline)).await?;
+    let (shared, glossaries) = (Service::clone(service), terms::load(service, caller, &settings).await?);
     let (settings, mut measured) = blocking(move || {
-        let limits = &shared.settings().config.limits;
-        let settings = earlier.updated(arguments, refinement, || measure::outline(&source, limits))?;
-        let measured = measure::measure(&source, &settings, limits, price::chunk_words(&shared, &settings)?)?;
+        let (limits, chunk_words) = (&shared.settings().config.limits, price::chunk_words(&shared, &settings)?);
+        let measured = measure::measure(&source, &settings, &glossaries, limits, chunk_words)?;
         Ok((settings, measured))
     })
     .await?;

@@ -30,7 +30,7 @@ impl Worker {
     async fn attempt(&self, lease: &Lease, language: &str, segments: String) -> Result<ChunkOutcome> {
         let batch = &lease.batch;
         let engine = self.service.engines().get(batch.engine.as_deref().unwrap_or_default())?.clone();
-        let job = job(batch, language)?;
+        let mut job = job(batch, language)?;
         let (observer, words) = (self.observer.clone(), (batch.words_finished, batch.words_total));
         let (segments, cancel) = (Arc::new(segments), CancellationToken::new());
         let _cancel_on_drop = cancel.clone().drop_guard();
@@ -38,6 +38,7 @@ impl Worker {
         // The checks, and some engines, compute without ever yielding, so the whole chunk gets a thread.
         let work = move || {
             let sources: Sources = serde_json::from_str(&shared)?;
+            job.guidance.terms.clone_from(&sources.terms);
             let sizes: Vec<u64> = sources.segments.iter().map(|segment| segment.words() as u64).collect();
             let report = report(observer, words, sizes.iter().sum());
             let translating = tolka_engines::translate(&*engine, &job, &sources.segments, &report);
@@ -58,7 +59,7 @@ fn job(batch: &Batch, language: &str) -> Result<Job> {
     Ok(Job {
         pair: Pair { from: analysis.source_language, to: Language::parse(language)? },
         quality: serde_json::from_value(batch.quality.as_deref().into())?,
-        guidance: Guidance { keep: settings.asked.keep },
+        guidance: Guidance { keep: settings.asked.keep, terms: Vec::new() },
     })
 }
 

@@ -1,9 +1,7 @@
 //! Checks on the words of a translation: is it one at all, and is it whole?
 
-use std::borrow::Cow;
-
 use super::{Issue, IssueCode};
-use crate::{Content, Piece, Segment, is_unspaced};
+use crate::{Content, Segment, is_unspaced};
 
 /// Below this length, a much shorter translation is usually just terse.
 const SHORTEST_CUT_OFF_SOURCE: usize = 60;
@@ -18,7 +16,7 @@ const REFUSAL_OPENINGS: [&str; 9] =
 const REFUSAL_SUBJECTS: [&str; 6] = ["translat", "assist", "help with", "request", "comply", "language model"];
 
 pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue>) {
-    let (source, text) = (spaced(&segment.source), spaced(target));
+    let (source, text) = (segment.source.spaced(), target.spaced());
     let mut report = |code, message: &str| issues.push(Issue::new(code, message));
     if !text.chars().any(char::is_alphanumeric) {
         return report(IssueCode::Empty, "the translation is empty");
@@ -42,7 +40,7 @@ pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue
 }
 
 pub(super) fn warnings(segment: &Segment, target: &Content, same_language: bool, issues: &mut Vec<Issue>) {
-    let (source, text) = (spaced(&segment.source), spaced(target));
+    let (source, text) = (segment.source.spaced(), target.spaced());
     if let Some(number) = lost_number(&source, &text) {
         issues.push(Issue::new(IssueCode::NumberChanged, format!("the number {number} is not in the translation")));
     }
@@ -56,18 +54,6 @@ pub(super) fn warnings(segment: &Segment, target: &Content, same_language: bool,
     let is_plain_word = |word: &&str| word.trim_end_matches(['.', ',', '!', '?']).chars().all(char::is_lowercase);
     if !same_language && source == text && source.split_whitespace().filter(is_plain_word).nth(1).is_some() {
         issues.push(Issue::new(IssueCode::SameAsSource, "the translation is the same as the source"));
-    }
-}
-
-/// The text, with a space for each standalone code so that the words beside it stay apart.
-fn spaced(content: &Content) -> Cow<'_, str> {
-    match content.pieces() {
-        [Piece::Text(text)] => Cow::Borrowed(text),
-        pieces => Cow::Owned(String::from_iter(pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => text.as_str(),
-            Piece::Code(_) => " ",
-            Piece::Open(_) | Piece::Close(_) => "",
-        }))),
     }
 }
 

@@ -8,7 +8,7 @@ use tolka_store::account::{Action, EventFilter};
 use super::{read_end, read_time};
 use crate::operations::{Page, Paging};
 use crate::view::show_time;
-use crate::{Call, Effect, Operation, Result, Spec, Surface};
+use crate::{Call, Effect, Operation, Result, Spec, Surface, csv_rows};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListEvents {
@@ -78,11 +78,8 @@ impl Operation for ListEvents {
 
 /// One page of an export. Only the first needs the header.
 pub fn events_as_csv(events: &[EventView], has_header: bool) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
     let header = ["id", "time", "user", "action", "batch_id", "project_id", "credits", "detail"].map(str::to_owned);
     let rows = events.iter().map(|event| {
-        // A detail may hold a name that a user chose, which a spreadsheet must not run as a formula.
-        let guard = if event.detail.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
         [
             event.id.clone(),
             event.time.clone(),
@@ -91,10 +88,8 @@ pub fn events_as_csv(events: &[EventView], has_header: bool) -> Vec<u8> {
             event.batch_id.clone().unwrap_or_default(),
             event.project_id.clone().unwrap_or_default(),
             event.credits.to_string(),
-            format!("{guard}{}", event.detail),
+            event.detail.clone(),
         ]
     });
-    // Rows of one length cannot fail to be written to memory.
-    has_header.then_some(header).into_iter().chain(rows).for_each(|row| drop(writer.write_record(row)));
-    writer.into_inner().unwrap_or_default()
+    csv_rows(has_header.then_some(header).into_iter().chain(rows))
 }
