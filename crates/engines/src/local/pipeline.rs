@@ -15,7 +15,7 @@ use super::{project, split, typography, verbatim};
 use crate::Error;
 use crate::hidden::{hide, reveal};
 
-const MOST_HALVINGS: usize = 3;
+const MOST_HALVINGS: usize = 4;
 
 pub(super) fn translate(
     translator: &Translator,

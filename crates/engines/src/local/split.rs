@@ -9,7 +9,7 @@ use super::flat::Atom;
 /// In letters. Small models start to drop clauses from longer sentences.
 const LONGEST_PASSAGE: usize = 300;
 /// A shorter passage makes no sense in halves.
-const LONGEST_CLAUSE: usize = 80;
+const LONGEST_CLAUSE: usize = 60;
 /// The sentence splitter's time grows faster than its input, so it gets a long line in parts of this size.
 const LONGEST_SPLITTER_INPUT: usize = 4000;
 const FULL_STOPS: &str = ".!?…。！？؟۔।";
