@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use tolka_nmt::{Hypothesis, Search, Sentence};
 use tolka_text::{Content, Issue, IssueCode, Segment, check, errors};
@@ -127,9 +127,11 @@ impl Translator<'_> {
         let mut repair = Repair::new(passages.iter().map(|passage| &passage.segment), pair, mask::STYLES);
         let mut renderings: Vec<Vec<(Content, Rendering)>> = vec![Vec::new(); passages.len()];
         let mut retried: Vec<Vec<String>> = vec![Vec::new(); passages.len()];
+        let finished = AtomicUsize::new(0);
+        let count: &(dyn Fn(usize) + Sync) = &|_| progress(finished.fetch_add(1, Ordering::Relaxed), passages.len());
         let mut round = 0;
         while let Some(items) = repair.pending() {
-            let search = self.search(round);
+            let search = Search { progress: (round == 0).then_some(count), ..self.search(round) };
             let mut replies = Vec::new();
             let mut requests = Vec::new();
             for item in items {
@@ -156,8 +158,8 @@ impl Translator<'_> {
             }
             repair.record(replies);
             round += 1;
-            progress(passages.len() - repair.pending().map_or(0, |items| items.len()), passages.len());
         }
+        progress(passages.len(), passages.len());
         let results =
             repair.finish().into_iter().zip(renderings).zip(passages).map(|((outcome, renderings), passage)| {
                 // An echo that no retry improved is kept, since the text may be a name or a quotation.
