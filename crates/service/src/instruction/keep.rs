@@ -177,8 +177,9 @@ impl Cursor<'_> {
 /// A word of the grammar may start a name of several, as in "New Balance".
 fn is_capitalised_name(tokens: &[Token]) -> bool {
     let is_capitalised = |token: &Token| token.stands_out() && token.text.contains(char::is_lowercase);
-    let is_free = |token: &Token| {
-        !super::words::is_negative(&token.word) && !is_among(&token.word, "it|only|also|keep|translate")
-    };
-    matches!(tokens, [first, second, ..] if is_capitalised(first) && is_free(first) && is_capitalised(second) && !second.is_keyword() && is_among(&first.word, "new|first|last|open|page|file|sheet|key|tab|field|side|ark|plus"))
+    let [first, second, ..] = tokens else { return false };
+    is_among(&first.word, "new|first|last|page|file|sheet|key|tab|field|side|ark|plus")
+        && is_capitalised(first)
+        && is_capitalised(second)
+        && !second.is_keyword()
 }

@@ -23,6 +23,9 @@ use tolka_text::Language;
 
 pub use suggest::suggest;
 
+/// In characters. The grammar backtracks, so its input is bounded.
+const LONGEST_INSTRUCTION: usize = 4000;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Compiled {
@@ -51,7 +54,14 @@ pub fn compile(text: &str, outline: &Outline) -> Compiled {
 }
 
 /// Adjusts an earlier result. Languages and selections add up, unless the text says "only" or "instead".
-pub fn refine(earlier: Compiled, text: &str, outline: &Outline) -> Compiled {
+pub fn refine(mut earlier: Compiled, text: &str, outline: &Outline) -> Compiled {
+    if text.chars().count() > LONGEST_INSTRUCTION {
+        earlier.not_included.push(format!(
+            "The instruction is longer than {LONGEST_INSTRUCTION} characters, and none of it was read. \
+             Give long guidance as custom_instructions, and lists of terms as keep or a glossary."
+        ));
+        return earlier;
+    }
     let tokens = tokens::split(text);
     edit::apply(earlier, clauses::read(cursor::Cursor::new(text, &tokens, outline)), outline)
 }

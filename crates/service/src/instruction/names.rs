@@ -55,7 +55,9 @@ impl Cursor<'_> {
 
     fn keys_under(&mut self) -> Option<(Axis, Vec<String>)> {
         let says_keys = self.eat("key|keys|schlüssel|nøgler|clés|claves");
-        let _ = says_keys || self.eat(TEXTS) || self.eat("everything|anything");
+        if !says_keys && !self.eat(TEXTS) {
+            self.eat("everything|anything");
+        }
         self.expect(if says_keys { UNDER } else { "under" })?;
         self.eat("the");
         let keys = self.names(Axis::Key)?;

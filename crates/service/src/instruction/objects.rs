@@ -63,7 +63,9 @@ impl Cursor<'_> {
             self.expect("existing|filled|already filled|already translated|already there|finished")?;
             Object::Translated
         };
-        let _ = has_noun || self.eat(TEXTS) || self.eat("keys");
+        if !has_noun && !self.eat(TEXTS) {
+            self.eat("keys");
+        }
         // "The Existing sheet" is a name.
         { *self }.noun().is_none().then_some(object)
     }

@@ -411,3 +411,9 @@ fn no_run_of_words_panics_or_vanishes() {
         assert!(spelled(&compile(&text, &workbook())).contains("zorblat") || text.contains('"'), "{text:?}");
     }
 }
+
+#[test]
+fn an_overlong_instruction_is_refused_as_a_whole() {
+    let plan = compile(&"German, ".repeat(1000), &workbook());
+    assert!(plan.targets.is_empty() && plan.not_included[0].contains("longer than 4000"), "{plan:?}");
+}

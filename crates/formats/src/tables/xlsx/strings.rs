@@ -111,7 +111,8 @@ impl<'s, 'a> Additions<'s, 'a> {
             }
         }
         if self.appended > 0 {
-            splice.insert(last.span().end, appended);
+            let line_start = splice.indent_before(last.span().start).map(|indent| [splice.newline(), indent].concat());
+            splice.insert(last.span().end, line_start.unwrap_or_default() + &appended);
             // Both counts are optional, and only hints.
             root.remove_attribute(splice, "count");
             root.remove_attribute(splice, "uniqueCount");
