@@ -12,7 +12,7 @@ pub(super) const MOST_COLUMNS: usize = 16_384;
 const PROSE_WORDS: usize = 3;
 /// A kind is plain from the start of a text, and a long one need not be read to its end.
 const SAMPLE_WORDS: usize = 40;
-const CONSTANTS: [&str; 7] = ["true", "false", "null", "nan", "na", "n/a", "#n/a"];
+const CONSTANTS: [&str; 9] = ["true", "false", "null", "nan", "inf", "-inf", "na", "n/a", "#n/a"];
 const DATE_WORDS: &str = "january february march april may june july august september october november december \
     monday tuesday wednesday thursday friday saturday sunday";
 
