@@ -66,8 +66,8 @@ fn read<'a>(splice: &Splice<'a>, mut at: usize, delimiter: u8) -> Result<Vec<Rec
             cells.extend(Cell::text(column, field.text(text), ()));
         }
         if !text[at..fields.at].trim_start_matches(' ').is_empty() {
-            // Moved rather than taken, so that no row holds spare capacity.
-            rows.push(Row { number, cells: cells.drain(..).collect(), origin: at });
+            // Split off rather than taken, so that no row holds spare capacity.
+            rows.push(Row { number, cells: cells.split_off(0), origin: at });
         }
         at = fields.next_record();
     }

@@ -107,19 +107,19 @@ impl<'a> Reader<'a> {
             "filter" | "customFilter" => {
                 self.formulas.add(&node.attribute("val").unwrap_or_default(), false, by("A filter"))
             }
-            "oddHeader" | "oddFooter" | "evenHeader" | "evenFooter" | "firstHeader" | "firstFooter" => {
-                // `&` and a letter is a code, such as the page number.
-                if node
-                    .text()
-                    .split('&')
-                    .any(|piece| !piece.starts_with('"') && piece.chars().skip(1).any(char::is_alphabetic))
-                {
-                    pass.report.skip("page headers and footers");
-                }
+            "oddHeader" | "oddFooter" | "evenHeader" | "evenFooter" | "firstHeader" | "firstFooter"
+                if has_text_beside_codes(&node.text()) =>
+            {
+                pass.report.skip("page headers and footers")
             }
             _ => {}
         }
     }
+}
+
+/// In a page header, `&` and a letter is a code, such as the page number, and `&"` starts the name of a font.
+fn has_text_beside_codes(header: &str) -> bool {
+    header.split('&').any(|piece| !piece.starts_with('"') && piece.chars().skip(1).any(char::is_alphabetic))
 }
 
 /// A row's cells with their columns. A cell without a reference follows the one before it.
