@@ -83,6 +83,8 @@ impl<'t, 'a, R, C, V, F: FnMut(&Cell<'a, C>, &Unit, &mut Pass) -> Result<Option<
                 let column = &table.columns[cell.column];
                 let is_asked_for =
                     if is_heading { pass.options().select.headings == Some(true) } else { names_columns };
+                // A sheet may have several blocks under one heading, so prose counts in any of its columns.
+                let is_text = column.is_chosen || is_heading || is_title || (takes_titles && cell.kind == Kind::Prose);
                 let reason_to_skip = if is_heading && !takes_headings {
                     Some("column headings")
                 } else if is_title && !takes_titles {
@@ -91,7 +93,7 @@ impl<'t, 'a, R, C, V, F: FnMut(&Cell<'a, C>, &Unit, &mut Pass) -> Result<Option<
                     Some("texts outside the selection")
                 } else if cell.is_referred_to || (is_heading && self.formulas.looks_up(&cell.text)) {
                     Some("headings and labels that a table or formula refers to")
-                } else if !is_asked_for && (cell.kind == Kind::Code || !(column.is_chosen || is_heading || is_title)) {
+                } else if !is_asked_for && (cell.kind == Kind::Code || !is_text) {
                     Some("cells with ids, codes or addresses")
                 } else {
                     None

@@ -148,7 +148,6 @@ pub(super) fn pivot_fields(
 }
 
 /// Excel calls a file damaged if a table's header or totals row differs from the table's own record of it.
-/// A pivot table writes its own top row.
 pub(super) fn mark_referred_cells(
     rows: &mut [SheetRow],
     related: &[Relationship],
@@ -156,12 +155,9 @@ pub(super) fn mark_referred_cells(
     pass: &mut Pass,
 ) -> Result<()> {
     let mut seen = HashSet::new();
-    for part in related
-        .iter()
-        .filter(|related| matches!(&*related.kind, "table" | "pivotTable") && seen.insert(&related.target))
-    {
+    for part in related.iter().filter(|related| related.kind == "table" && seen.insert(&related.target)) {
         package.edit_xml(&part.target, pass, |root, _, _| {
-            let range = root.child("location").unwrap_or(root).attribute("ref");
+            let range = root.attribute("ref");
             let Some(((left, top), (right, bottom))) = range.and_then(|range| corners(&range)) else { return Ok(()) };
             let has = |rows: &str, by_default: bool| root.attribute(rows).map_or(by_default, |count| count != "0");
             let numbers = [has("headerRowCount", true).then_some(top), has("totalsRowCount", false).then_some(bottom)];
