@@ -52,7 +52,7 @@ pub struct Arguments {
     /// Show the plan and stop
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask before sending text to a remote engine
+    /// Do not ask before using a remote engine or a metered workspace
     #[arg(short, long)]
     yes: bool,
     /// Replace outputs that exist
@@ -106,20 +106,18 @@ impl Arguments {
     }
 }
 
-/// Text leaves the machine only with consent. A resumed batch already has it.
+/// Text goes to a remote engine, and granted credits are spent, only with consent.
 async fn confirm(run: &Run<'_>, stop: &CancellationToken) -> Result<()> {
-    if !run.planned().any(|(batch, _, tier)| tier.remote && batch.status == Status::AwaitingApproval) {
-        return Ok(());
-    }
+    let Some(reason) = run.reason_to_ask().await? else { return Ok(()) };
     run.planned().for_each(|(_, plan, _)| say(describe(plan)));
     if !std::io::stdin().is_terminal() {
-        return Err(ErrorCode::Declined.error("This sends text to a remote engine. Add --yes to go ahead."));
+        return Err(ErrorCode::Declined.error(format!("{reason} Add --yes to go ahead.")));
     }
-    say("Go ahead? [y/N]");
+    say(format!("{reason} Go ahead? [y/N]"));
     let answer = stop.run_until_cancelled(tokio::task::spawn_blocking(|| std::io::stdin().lines().next())).await;
     match answer {
         Some(Ok(Some(Ok(line)))) if ["y", "yes"].contains(&line.trim().to_lowercase().as_str()) => Ok(()),
-        _ => Err(ErrorCode::Declined.error("Nothing was sent or spent.")),
+        _ => Err(ErrorCode::Declined.error("Nothing was translated or spent.")),
     }
 }
 

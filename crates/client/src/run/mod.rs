@@ -88,6 +88,22 @@ impl<'a> Run<'a> {
         within_budget(self.planned().map(|(_, _, tier)| tier.credits).sum(), self.request.max_credits)
     }
 
+    /// Why the user should be asked first, if they should. A resumed batch has their consent already.
+    pub async fn reason_to_ask(&self) -> Result<Option<&'static str>> {
+        let unapproved = || self.planned().filter(|(batch, ..)| batch.status == Status::AwaitingApproval);
+        if unapproved().next().is_none() {
+            return Ok(None);
+        }
+        if unapproved().any(|(_, _, tier)| tier.remote) {
+            return Ok(Some("This sends text to a remote engine."));
+        }
+        match self.client.call(account::GetCreditBalance {}).await {
+            Ok(credits) => Ok(credits.balance.map(|_| "This workspace is metered.")),
+            Err(error) if error.code == ErrorCode::InsufficientScope => Ok(Some("This workspace may be metered.")),
+            Err(error) => Err(error),
+        }
+    }
+
     /// Translates and then writes. When stopped, it cancels what is unfinished and still writes what is complete.
     pub async fn translate(&mut self, observe: impl Fn(&BatchView) -> Observer) {
         let mut outcomes = std::mem::take(&mut self.outcomes);
