@@ -11,6 +11,8 @@ const LONGEST_ABBREVIATION: usize = 4;
 /// A passage of more words is a sentence, which the general checks cover.
 const LONGEST_LABEL: usize = 6;
 const FEWEST_ECHOED_WORDS: usize = 3;
+const REFRAIN_WORDS: usize = 3;
+const REFRAIN_REPEATS: usize = 3;
 
 pub(super) fn is_label(passage: &[Atom]) -> bool {
     words(passage).nth(LONGEST_LABEL).is_none()
@@ -88,6 +90,22 @@ fn match_ending(passage: &[Atom], written: &mut Vec<Written>) {
         }
         _ => {}
     }
+}
+
+/// Finds a translation that keeps returning to one phrase, which is how a model fills a sentence that it has lost.
+pub(super) fn check_refrain(passage: &[Atom], translation: &[Atom]) -> Result<(), Issue> {
+    let most_repeats = |atoms: &[Atom], length: usize| {
+        let words = Vec::from_iter(words(atoms).map(folded));
+        let mut phrases = Vec::from_iter(words.windows(length));
+        phrases.sort_unstable();
+        phrases.chunk_by(|one, other| one == other).map(<[_]>::len).max().unwrap_or_default()
+    };
+    // One word of the source may need several in the translation, so no word of it may recur as often.
+    let repeats = most_repeats(translation, REFRAIN_WORDS);
+    if repeats >= REFRAIN_REPEATS && most_repeats(passage, 1) < repeats && !passage[0].is(is_unspaced) {
+        return Err(Issue::new(IssueCode::Runaway, "the translation keeps repeating a phrase"));
+    }
+    Ok(())
 }
 
 /// Finds a sentence that came back with a word or two changed, and the rest in the source language.

@@ -81,6 +81,7 @@ impl Passage {
         polish::finish(&self.atoms, &mut written, &loaded.pair.to);
         let mut atoms: Vec<Atom> = written.iter().map(|written| written.atom).collect();
         polish::check_label(&self.atoms, &atoms)?;
+        polish::check_refrain(&self.atoms, &atoms)?;
         let mut content = Content::default();
         push_atoms(&mut content, &atoms);
         for atom in &mut atoms {

@@ -207,6 +207,13 @@ fn a_label_that_ran_away_is_refused() {
 }
 
 #[test]
+fn a_refrain_that_the_source_lacks_is_refused() {
+    let answer = atoms("In der Nacht kam er, in der Nacht ging er, in der Nacht schlief er");
+    assert!(polish::check_refrain(&atoms("Sources say that Jones was furious"), &answer).is_err());
+    assert!(polish::check_refrain(&atoms("Nightly he came, nightly left, nightly slept"), &answer).is_ok());
+}
+
+#[test]
 fn quotes_are_of_one_kind() {
     for (source, tag, answer, expected) in [
         ("\"a\"", "de", "„a\" (\"b“)", "\"a\" (\"b\")"),
