@@ -99,7 +99,7 @@ impl Kernel {
 
     /// What [`multiply`](Self::multiply) expects to have been added to each activation, wrapping around.
     pub fn zero_point(self) -> u8 {
-        if self.is_avx512() { 128 } else { 0 }
+        if self.is_avx512() || matches!(self, Self::Plain) { 128 } else { 0 }
     }
 
     /// Multiplies each of the rows of activations by a panel.
@@ -130,10 +130,11 @@ impl Kernel {
 
 fn multiply_plain(rows: &[Quad], panel: Panel, sums: &mut [Sums]) {
     for (row, sums) in rows.chunks_exact(panel.weights.len()).zip(sums) {
-        sums.fill(0);
+        *sums = panel.column_sums.map(|sum| -128 * sum);
         for (activations, columns) in row.iter().zip(panel.weights) {
             for (sum, weights) in sums.iter_mut().zip(columns) {
-                *sum += (0..4).map(|index| i32::from(activations[index]) * i32::from(weights[index])).sum::<i32>();
+                let product = |index: usize| i32::from(activations[index].cast_unsigned()) * i32::from(weights[index]);
+                *sum += (0..4).map(product).sum::<i32>();
             }
         }
     }
