@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from measure import CORPUS, ROUND_TRIP, TOLKA, peer, print_header, print_row, run, succeed
+from measure import CORPUS, ROUND_TRIP, TOLKA, clock, peer, print_header, print_row, run, succeed
 
 REPEATS = 3
 PEERS = {
@@ -17,13 +17,13 @@ PEERS = {
 
 def whole_commands(path: Path, output: Path) -> float:
     """The time of `tolka extract` and then `tolka merge`."""
-    extraction = succeed([TOLKA, "extract", path, "--from", "en", "--to", "de"])
+    extracting, extraction = clock([TOLKA, "extract", path, "--from", "en", "--to", "de"])
     translations = output.with_name("translations.json")
-    texts = {segment["id"]: f"«{segment['text']}»" for segment in json.loads(extraction.output)["segments"]}
+    texts = {segment["id"]: f"«{segment['text']}»" for segment in json.loads(extraction)["segments"]}
     translations.write_text(json.dumps(texts))
     output.unlink(missing_ok=True)
-    merge = succeed([TOLKA, "merge", path, translations, "--from", "en", "--to", "de", "-o", output])
-    return extraction.seconds + merge.seconds
+    merging, _ = clock([TOLKA, "merge", path, translations, "--from", "en", "--to", "de", "-o", output])
+    return extracting + merging
 
 
 def compare(name: str, path: Path, scratch: Path) -> list[float] | None:

@@ -43,6 +43,13 @@ def run(command: Command, env: Mapping[str, str] | None = None) -> Run:
         return Run(seconds, int(peak.read().split()[-1]) / 1024, done.returncode, done.stdout)
 
 
+def clock(command: Command) -> tuple[float, str]:
+    """A command's seconds and output, with no other process around it: some take only milliseconds."""
+    start = time.perf_counter()
+    output = subprocess.run(command, capture_output=True, check=True).stdout
+    return time.perf_counter() - start, output.decode()
+
+
 def succeed(command: Command, env: Mapping[str, str] | None = None) -> Run:
     """Like `run`, but a failure ends the benchmark. Status 3 means done, with some segments kept."""
     result = run(command, env)

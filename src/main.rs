@@ -13,6 +13,10 @@ use tolka_service::{Error, ErrorCode, Result, Settings};
 use crate::commands::{Context, access, account, batches, exchange, glossaries, lists, mcp, models, translate};
 use crate::console::{Console, Exit};
 
+/// A file is very many small strings, on which the system's allocator spends more time than the parsers.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Translates files and keeps their format.
 #[derive(Parser)]
 #[command(version, after_help = "Start with: tolka translate guide.md --to de")]

@@ -8,6 +8,10 @@ use std::{env, fs};
 use tolka_formats::{File, Options, Translation, Translations, extract, merge};
 use tolka_text::{Language, Piece, Segment};
 
+/// The one that the `tolka` binary uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, input, output] = &env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: round_trip IN OUT".into());

@@ -22,7 +22,8 @@ pub(crate) struct Decoded<'a> {
 
 pub(crate) fn decode(bytes: &[u8], is_declared: bool) -> Result<Decoded<'_>> {
     let mut encoding = UTF_8;
-    if Encoding::utf8_valid_up_to(bytes) < bytes.len() {
+    let has_byte_order_mark = Encoding::for_bom(bytes).is_some();
+    if !has_byte_order_mark && Encoding::utf8_valid_up_to(bytes) < bytes.len() {
         let declared = declaration(bytes).filter(|_| is_declared).and_then(|label| Encoding::for_label(&bytes[label]));
         encoding = declared.filter(|declared| declared.output_encoding() != UTF_8).unwrap_or_else(|| {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -41,7 +42,7 @@ pub(crate) fn decode(bytes: &[u8], is_declared: bool) -> Result<Decoded<'_>> {
             "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8",
         ));
     }
-    Ok(Decoded { text, encoding, has_byte_order_mark: Encoding::for_bom(bytes).is_some() })
+    Ok(Decoded { text, encoding, has_byte_order_mark })
 }
 
 impl Decoded<'_> {
@@ -61,9 +62,10 @@ impl Decoded<'_> {
         if !self.is_utf16() {
             return text.into_bytes();
         }
+        let (mut bytes, is_little) = (Vec::with_capacity(2 * text.len()), self.encoding == UTF_16LE);
         text.encode_utf16()
-            .flat_map(if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
-            .collect()
+            .for_each(|unit| bytes.extend(if is_little { unit.to_le_bytes() } else { unit.to_be_bytes() }));
+        bytes
     }
 }
 

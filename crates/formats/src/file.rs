@@ -116,7 +116,7 @@ pub fn merge(file: File, targets: &[(&Language, &Translations)], options: &Optio
                 file.name
             )));
         }
-        if let Some(id) = translations.keys().filter(|id| !pass.has_seen(id)).min() {
+        if let Some(id) = pass.unknown_id() {
             return Err(Error::InvalidArgument(format!(
                 "{} has no segment {id} for {language}. If the file has changed, extract it again.",
                 file.name

@@ -2,8 +2,7 @@
 
 mod plural;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tolka_text::message::{Marked, Message, Part, Rules};
 use tolka_text::{Content, Language, Segment, errors, has_words};
 
@@ -51,6 +50,8 @@ pub(crate) struct Pass<'a> {
     translations: Option<&'a Translations>,
     rules: Rules,
     identities: HashSet<u64>,
+    /// How many segments had a translation.
+    answered: usize,
     /// The archive member being walked.
     member: Option<String>,
 }
@@ -74,7 +75,8 @@ impl<'a> Pass<'a> {
             options,
             translations,
             rules: Rules::new(target),
-            identities: HashSet::new(),
+            identities: HashSet::default(),
+            answered: 0,
             member: None,
         })
     }
@@ -190,7 +192,10 @@ impl<'a> Pass<'a> {
         while !self.identities.insert(identity) {
             identity = identity.wrapping_add(self.identities.len() as u64);
         }
-        segment.id = format!("{identity:016x}");
+        segment.id = (0..16)
+            .rev()
+            .map(|digit| char::from(b"0123456789abcdef"[(identity >> (4 * digit)) as usize & 15]))
+            .collect();
         Ok(())
     }
 
@@ -202,6 +207,7 @@ impl<'a> Pass<'a> {
         flagged: &mut bool,
     ) -> Option<&'a Content> {
         let translation = translations.get(&segment.id);
+        self.answered += usize::from(translation.is_some());
         let issues = translation.map(|translation| errors(segment, &translation.content)).unwrap_or_default();
         let Some(translation) = translation.filter(|_| issues.is_empty()) else {
             let (language, id, location) = (self.target.clone(), segment.id.clone(), segment.location.clone());
@@ -212,8 +218,16 @@ impl<'a> Pass<'a> {
         Some(&translation.content)
     }
 
-    pub(crate) fn has_seen(&self, id: &str) -> bool {
-        id.len() == 16 && u64::from_str_radix(id, 16).is_ok_and(|identity| self.identities.contains(&identity))
+    /// One of the translations' ids that no segment of the file had.
+    pub(crate) fn unknown_id(&self) -> Option<&'a String> {
+        let is_known = |id: &str| {
+            u64::from_str_radix(id, 16).is_ok_and(|n| self.identities.contains(&n) && format!("{n:016x}") == id)
+        };
+        self.translations
+            .filter(|translations| translations.len() > self.answered)?
+            .keys()
+            .filter(|id| !is_known(id))
+            .min()
     }
 }
 

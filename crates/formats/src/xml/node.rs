@@ -137,6 +137,8 @@ impl<'a> Node<'a> {
 
     /// `xml:lang` matches that name alone; `val` also matches `w:val`, if there is no plain `val`.
     pub(crate) fn attribute_span(self, name: &str) -> Option<Range<usize>> {
+        // Most attributes that are asked for are absent, which a search shows sooner than parsing does.
+        memchr::memmem::find(self.document.text[self.start_tag()].as_bytes(), name.as_bytes())?;
         let mut prefixed = None;
         for (candidate, span) in self.attributes() {
             if candidate == name {

@@ -21,7 +21,10 @@ pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue
     if !text.chars().any(char::is_alphanumeric) {
         return report(IssueCode::Empty, "the translation is empty");
     }
-    if let Some(character) = text.chars().find(|&character| is_unwritable(character) && !source.contains(character)) {
+    let may_be_unwritable = text.bytes().fold(false, |found, byte| found | matches!(byte, ..b' ' | 0x7F | 0xC2 | 0xEF));
+    if may_be_unwritable
+        && let Some(character) = text.chars().find(|&character| is_unwritable(character) && !source.contains(character))
+    {
         report(IssueCode::InvalidCharacter, &format!("the character U+{:04X} is not text", u32::from(character)));
     }
     if let Some(mask) = leaked_mask(segment, &source, &text) {
@@ -59,6 +62,10 @@ pub(super) fn warnings(segment: &Segment, target: &Content, same_language: bool,
 
 /// A length that compares across scripts: a Chinese, Japanese or Korean character says as much as several letters.
 fn length(text: &str) -> usize {
+    // Below this byte, no character weighs more than one, and counting bytes is many times as fast.
+    if text.bytes().fold(0, u8::max) < 0xE3 {
+        return text.bytes().filter(|&byte| byte > b' ' && !(0x80..0xC0).contains(&byte)).count();
+    }
     let weight = |character: char| match character {
         '\0'..='\u{2FFF}' => usize::from(!character.is_whitespace()),
         '\u{AC00}'..='\u{D7A3}' => 2,
@@ -95,7 +102,7 @@ fn leaked_mask<'a>(segment: &Segment, source: &str, text: &'a str) -> Option<&'a
 
 fn is_refusal(text: &str) -> bool {
     let text = text.trim_start();
-    if !text.starts_with(['I', 'S', 'A']) {
+    if !["I'", "I’", "I ", "Sorry", "As an"].iter().any(|start| text.starts_with(start)) {
         return false;
     }
     let text = text.replace('’', "'");

@@ -36,13 +36,19 @@ pub(super) struct Escapes(Vec<(&'static str, char)>);
 impl Escapes {
     pub(super) fn of(tokens: &[Token], syntax: Syntax, has_accelerator: bool) -> Self {
         let texts = || tokens.iter().filter_map(|token| if let Token::Text(text) = token { Some(*text) } else { None });
-        let has_candidates = tokens.len() > 1 || texts().any(|text| text.contains(['%', '\'', '&', '_']));
+        let has_candidates = tokens.iter().any(|token| match token {
+            Token::Text(text) => {
+                text.bytes().fold(false, |found, byte| found | matches!(byte, b'%' | b'\'' | b'&' | b'_'))
+            }
+            Token::Code(_) => true,
+        });
         if !syntax.is_message || !(has_candidates || syntax.always_printf) {
             return Self::default();
         }
         let has = |test: fn(&str, Shape) -> bool| tokens.iter().filter_map(Token::placeholder).any(|(t, s)| test(t, s));
         let mut active: Vec<(&str, char)> = Vec::new();
-        for (escape, plain) in ESCAPES {
+        let has_markup = has(|text, _| text.starts_with(['&', '<']));
+        for (escape, plain) in ESCAPES.into_iter().filter(|(escape, _)| has_markup || !escape.ends_with(';')) {
             let is_doubled = !escape.ends_with(';');
             let is_present = || match is_doubled {
                 true => texts().any(|text| text.contains(escape)),

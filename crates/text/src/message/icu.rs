@@ -42,7 +42,8 @@ pub(super) struct Branch<'a> {
 
 /// Text and choices in turn, starting and ending with text; or `None` if the message has no choice.
 pub(super) fn parse(marked: Marked<'_>) -> Result<Option<Vec<Node<'_>>>, InvalidIcu> {
-    if !marked.text.match_indices('{').any(|(at, _)| get_header(&marked.text[at..]).is_some()) {
+    let mut braces = marked.text.bytes().enumerate().filter(|&(_, byte)| byte == b'{');
+    if !braces.any(|(at, _)| get_header(&marked.text[at..]).is_some()) {
         return Ok(None);
     }
     let mut parser = Parser { text: marked.text, at: 0, runs: Vec::new() };

@@ -54,8 +54,10 @@ impl<'a> Leaf<'a> {
         let accelerator = syntax.accelerator.and_then(|marker| Accelerator::take(&mut tokenizer.tokens, marker));
         let tokens = tokenizer.finish();
         let escapes = Escapes::of(&tokens, syntax, accelerator.is_some());
-        let quotes_braces =
-            || marked.text.match_indices("'{").any(|(at, _)| quoted_length(&marked.text[at..]).is_none());
+        let quotes_braces = || {
+            let mut quotes = marked.text.match_indices('\'').map(|(at, _)| &marked.text[at..]);
+            quotes.any(|quote| quote.starts_with("'{") && quoted_length(quote).is_none())
+        };
         let mut leaf = Self {
             segment: Segment { plural: form.cloned(), ..Segment::default() },
             has_words: tokens.iter().any(|token| matches!(token, Token::Text(text) if has_words(text))),

@@ -81,7 +81,8 @@ impl Writer {
 
     fn text(&mut self, leaf: &Leaf, mut text: &str) {
         while !text.is_empty() {
-            let (plain, rest) = text.split_at(text.find(leaf.reserved).unwrap_or(text.len()));
+            let (plain, rest) =
+                text.split_at(self.is_in_choice.then(|| text.find(leaf.reserved)).flatten().unwrap_or(text.len()));
             if !plain.is_empty() {
                 let mut encoded = String::with_capacity(plain.len());
                 leaf.escapes.encode(plain, &mut encoded);

@@ -39,7 +39,8 @@ pub(super) fn parse(splice: &Splice) -> Result<Vec<Entry>> {
 /// Skips to the first unescaped one of `stops`, which include the backslash.
 fn skip_until<'a>(splice: &Splice, mut rest: &'a str, stops: &[char]) -> Result<&'a str> {
     loop {
-        rest = &rest[rest.find(stops).unwrap_or(rest.len())..];
+        rest = &rest
+            [rest.bytes().position(|byte| stops.iter().any(|&stop| stop == char::from(byte))).unwrap_or(rest.len())..];
         let Some(escape) = rest.strip_prefix('\\') else { return Ok(rest) };
         if escape.starts_with('u') && unicode(escape).is_none() {
             let at = splice.text().len() - rest.len();
