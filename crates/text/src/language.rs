@@ -66,7 +66,11 @@ impl Language {
     /// The language of a whole document, if there is enough text to be sure.
     pub fn detect(text: &str) -> Option<Self> {
         let guess = whatlang::detect(text).filter(whatlang::Info::is_reliable)?;
-        Self::from_tag(guess.lang().code())
+        // The library rules English out for a single accent, as in a name or in "café".
+        let (plain, accented): (Vec<_>, Vec<_>) = text.split_whitespace().partition(|word| word.is_ascii());
+        let is_english = (1..=plain.len() / 8).contains(&accented.len())
+            && whatlang::detect_lang(&plain.join(" ")) == Some(whatlang::Lang::Eng);
+        Self::from_tag(if is_english { "en" } else { guess.lang().code() })
     }
 
     /// The languages that have a name, with their common regional forms, ordered by tag.

@@ -59,3 +59,12 @@ fn words_are_counted_in_every_script() {
         assert_eq!(count_words(text), words, "{text}");
     }
 }
+
+#[test]
+fn an_accented_name_does_not_change_the_detected_language() {
+    let english = "Settings. Open the menu. Save changes. Delete account. Notifications. Cancel. About Zoé and the café. \
+        Share a message with your contacts.";
+    assert!(Language::detect(english).is_none_or(|language| language.tag() == "en"));
+    let french = "Notre boutique ouvre le matin et ferme le soir, du lundi au samedi, sauf pendant les jours fériés.";
+    assert_eq!(Language::detect(french), Some(language("fr")));
+}
