@@ -163,7 +163,7 @@ pub(super) fn colon(text: &str, previous: Option<char>) -> Found<'_> {
 /// Another message by its key, as vue-i18n and slang write it: `@:general.off`, `@.lower:key`, `@:{'key'}`.
 pub(super) fn linked_message(text: &str) -> Found<'_> {
     let rest = text.strip_prefix('@')?;
-    let modifier = if rest.starts_with('.') { 1 + span(&rest[1..], is_name_byte) } else { 0 };
+    let modifier = rest.strip_prefix('.').map_or(0, |name| 1 + span(name, is_name_byte));
     let key = rest[modifier..].strip_prefix(':')?;
     let length = match key.as_bytes().first()? {
         b'{' => balanced(key, b'{', b'}')?,
