@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
-use crate::commands::{Context, access, account, batches, exchange, glossaries, lists, mcp, models, translate};
+use crate::commands::{Context, access, account, batches, exchange, glossaries, lists, mcp, models, serve, translate};
 use crate::console::{Console, Exit};
 
 /// A file is very many small strings, on which the system's allocator spends more time than the parsers.
@@ -41,6 +41,10 @@ enum Command {
     Merge(exchange::Merge),
     /// Serve an assistant over MCP, on standard input and output
     Mcp(mcp::Arguments),
+    /// Serve a team over HTTP: MCP, REST and the manual
+    Serve(serve::Arguments),
+    /// Translate what a server has queued
+    Worker,
     /// List and manage the batches
     Batches(batches::Arguments),
     /// List, make and revoke API keys
@@ -83,6 +87,8 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Extract(arguments) => arguments.run(&context()?),
         Command::Merge(arguments) => arguments.run(&context()?),
         Command::Mcp(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Serve(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Worker => runtime::run(serve::work(context()?)),
         Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
         Command::Account(command) => runtime::run(command.run(context()?)),
         Command::Glossaries(arguments) => runtime::run(arguments.run(context()?)),

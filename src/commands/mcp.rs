@@ -1,9 +1,14 @@
-//! `tolka mcp`: the MCP server on standard input and output, with a worker beside it.
+//! `tolka mcp`: the MCP server on standard input and output, for the home or for a remote server.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use tolka_server::mcp::Server;
-use tolka_service::{FileAccess, Result, Role, Service, Session, Surface, Worker};
+use serde_json::{Map, Value};
+use tolka_client::Remote;
+use tolka_server::mcp::{Backend, Pending, Server};
+use tolka_service::{
+    Caller, Confirmation, FileAccess, Reply, Result, Role, Service, Session, Settings, Surface, Worker,
+};
 
 use super::Context;
 use crate::console::Exit;
@@ -23,19 +28,54 @@ impl Arguments {
     pub async fn run(self, context: Context) -> Result<Exit> {
         let log = tracing_subscriber::fmt().with_writer(std::io::stderr);
         log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).init();
+        let (files, stop) = (FileAccess::within(&self.roots)?, on_interrupt());
+        let server = |backend: Arc<dyn Backend>, caller| {
+            Server::new(backend, Session { caller, surface: Surface::McpStdio, files }, self.toolsets, stop.clone())
+        };
+        if let Some(remote) = context.remote().await? {
+            // The key decides the workspace and the scopes, on the server.
+            let relay = Arc::new(Relay { remote, settings: context.settings });
+            return server(relay, Caller::local("remote"))?.serve_stdio().await.map(|()| Exit::Done);
+        }
+
         let engines = context.settings.engines()?;
         let service = Service::new(context.settings, engines, Role::Server);
-        let caller = service.local_caller(context.workspace.as_deref()).await?;
-        let session = Session { caller, surface: Surface::McpStdio, files: FileAccess::within(&self.roots)? };
-        let server = Server::new(service.clone(), session, &self.toolsets)?;
-
-        let stop = on_interrupt();
+        let server = server(Arc::new(service.clone()), service.local_caller(context.workspace.as_deref()).await?)?;
         let worker = tokio::spawn(Worker::new(service.clone(), stop.clone()).run());
-        let served = server.serve_stdio(stop.clone()).await;
+        let served = server.serve_stdio().await;
         // The worker hands back its chunks, so the next server on this home goes on with them at once.
         stop.cancel();
         let _ = worker.await;
         service.close().await;
         served.map(|()| Exit::Done)
+    }
+}
+
+struct Relay {
+    remote: Remote,
+    settings: Settings,
+}
+
+impl Backend for Relay {
+    fn call<'a>(&'a self, session: &'a Session, name: &'a str, arguments: Map<String, Value>) -> Pending<'a, Reply> {
+        Box::pin(self.remote.call_json(session, name, arguments))
+    }
+
+    fn confirmation<'a>(
+        &'a self,
+        session: &'a Session,
+        name: &'a str,
+        arguments: Map<String, Value>,
+    ) -> Pending<'a, Option<Confirmation>> {
+        Box::pin(self.remote.confirmation_json(session, name, arguments))
+    }
+
+    /// Whoever knows the API key can make any call without being asked, so it is secret enough for this.
+    fn signing_key(&self) -> Pending<'_, Vec<u8>> {
+        Box::pin(async { Ok(std::env::var("TOLKA_API_KEY").unwrap_or_default().into_bytes()) })
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.settings
     }
 }

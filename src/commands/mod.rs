@@ -9,6 +9,7 @@ pub mod lists;
 pub mod mcp;
 pub mod models;
 mod paging;
+pub mod serve;
 pub mod translate;
 
 use std::env;

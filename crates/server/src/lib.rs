@@ -1,6 +1,12 @@
 //! Thin adapters that offer the service's operations to other programs. They hold no business rules.
 
+pub mod http;
+mod manual;
 pub mod mcp;
+mod rest;
+mod schema;
 
-/// The manual: each page's name and its Markdown.
-const DOCS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/docs.rs"));
+/// The most that a request may hold. Larger files are uploaded, and stream to the blob store.
+const MAX_REQUEST_BYTES: usize = 8 << 20;
+
+type Arguments = serde_json::Map<String, serde_json::Value>;

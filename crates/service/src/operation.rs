@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use schemars::generate::SchemaSettings;
+use schemars::generate::{Contract, SchemaSettings};
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -127,8 +127,8 @@ impl Descriptor {
         Self {
             spec: O::SPEC,
             input_schema: OnceLock::new(),
-            make_input_schema: inlined_schema::<O>,
-            make_output_schema: inlined_schema::<O::Output>,
+            make_input_schema: || inlined_schema::<O>(Contract::Deserialize),
+            make_output_schema: || inlined_schema::<O::Output>(Contract::Serialize),
             call: |service, session, arguments| {
                 Box::pin(async move {
                     let output = service.call(session, read_arguments::<O>(arguments)?).await?;
@@ -224,10 +224,11 @@ fn unknown_operation(name: &str) -> Error {
     ErrorCode::NotFound.error(format!("There is no operation named {name} here. List the tools to see what there is."))
 }
 
-fn inlined_schema<T: JsonSchema>() -> Schema {
+fn inlined_schema<T: JsonSchema>(contract: Contract) -> Schema {
     let settings = SchemaSettings::draft2020_12().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
+        settings.contract = contract;
     });
     settings.into_generator().into_root_schema_for::<T>()
 }

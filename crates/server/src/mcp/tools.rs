@@ -1,83 +1,137 @@
 //! Operations as MCP tools.
 
+use std::sync::LazyLock;
+
+use rmcp::ErrorData;
 use rmcp::model::*;
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer};
 use serde_json::Value;
-use tolka_service::{Descriptor, Effect, ErrorCode, FileLink, Session, Surface, operations, readable};
+use tolka_service::{Descriptor, Effect, ErrorCode, FileLink, Reply, Spec, Surface, operations, readable};
 use url::Url;
 
-use super::{Server, resources, schema};
+use super::confirmation::Consent;
+use super::{Context, Server, resources, speaks, tasks};
+use crate::{MAX_REQUEST_BYTES, schema};
 
-const MAX_REQUEST_BYTES: usize = 8 << 20;
-
-pub(super) fn list(session: &Session, toolsets: &[String]) -> tolka_service::Result<Vec<Tool>> {
-    let mut known: Vec<&str> = operations::all().iter().map(|operation| operation.spec.toolset).collect();
+pub(super) fn check_toolsets(toolsets: &[String]) -> tolka_service::Result<()> {
+    let for_mcp = operations::all().iter().filter(|operation| {
+        operation.spec.surfaces.iter().any(|surface| matches!(surface, Surface::McpStdio | Surface::McpHttp))
+    });
+    let known = for_mcp.map(|operation| operation.spec.toolset);
+    let Some(unknown) = toolsets.iter().find(|name| known.clone().all(|toolset| toolset != *name)) else {
+        return Ok(());
+    };
+    let mut known: Vec<&str> = known.collect();
     known.dedup();
-    if let Some(unknown) = toolsets.iter().find(|name| !known.contains(&name.as_str())) {
-        let message = format!("There is no toolset \"{unknown}\". Choose from: {}.", known.join(", "));
-        return Err(ErrorCode::InvalidArgument.error(message));
-    }
-    let is_chosen = |toolset| toolsets.is_empty() || toolsets.iter().any(|name| name == toolset);
-    let offered = operations::all().iter().filter(|operation| operation.spec.admit(session).is_ok());
-    Ok(offered
-        .filter(|operation| is_chosen(operation.spec.toolset))
-        .map(|operation| tool(operation, session))
-        .collect())
+    let message = format!("There is no toolset \"{unknown}\". Choose from: {}.", known.join(", "));
+    Err(ErrorCode::InvalidArgument.error(message))
 }
 
-fn tool(operation: &Descriptor, session: &Session) -> Tool {
-    let spec = &operation.spec;
-    let writes_file = spec.effect == Effect::WritesLocalFile && session.surface == Surface::McpStdio;
+type Tools = Vec<(&'static Spec, Tool)>;
+
+static STDIO_TOOLS: LazyLock<Tools> = LazyLock::new(|| tools_of(Surface::McpStdio));
+static HTTP_TOOLS: LazyLock<Tools> = LazyLock::new(|| tools_of(Surface::McpHttp));
+
+fn tools_of(surface: Surface) -> Tools {
+    let offered = operations::all().iter().filter(|operation| operation.spec.surfaces.contains(&surface));
+    offered.map(|&operation| (&operation.spec, tool(operation, surface))).collect()
+}
+
+fn is_read_only(spec: &Spec, surface: Surface) -> bool {
+    spec.effect == Effect::ReadOnly || (spec.effect == Effect::WritesLocalFile && surface == Surface::McpHttp)
+}
+
+fn tool(operation: &Descriptor, surface: Surface) -> Tool {
+    let (spec, input_schema) = (&operation.spec, schema::input(operation, surface));
     let annotations = ToolAnnotations::with_title(spec.title)
-        .read_only(matches!(spec.effect, Effect::ReadOnly | Effect::WritesLocalFile) && !writes_file)
+        .read_only(is_read_only(spec, surface))
         .destructive(spec.effect == Effect::Destructive)
         .idempotent(spec.idempotent)
-        .open_world(false);
-    let input_schema = schema::normalised(operation.input_schema());
+        .open_world(input_schema["properties"].get("file_url").is_some());
     Tool::new(spec.name, spec.description, input_schema).with_title(spec.title).with_annotations(annotations)
 }
 
 impl Server {
+    pub(super) fn tools(&self) -> Vec<Tool> {
+        let tools = if self.is_http() { &HTTP_TOOLS } else { &STDIO_TOOLS };
+        let offered = tools.iter().filter(|(spec, _)| self.has_toolset_of(spec) && spec.admit(&self.session).is_ok());
+        offered.map(|(_, tool)| tool.clone()).collect()
+    }
+
+    fn has_toolset_of(&self, spec: &Spec) -> bool {
+        self.toolsets.is_empty() || self.toolsets.iter().any(|name| name == spec.toolset)
+    }
+
     /// Only an unknown tool is a protocol error. Any other failure is a result, which the model gets to read.
     pub(super) async fn call(
         &self,
         request: CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
-    ) -> Result<CallToolResult, ErrorData> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let spec = Descriptor::named(&request.name).ok().map(|operation| &operation.spec);
+        let Some(spec) = spec.filter(|spec| spec.surfaces.contains(&self.session.surface) && self.has_toolset_of(spec))
+        else {
             return Err(ErrorData::invalid_params(format!("There is no tool named {}.", request.name), None));
         };
-        let arguments = request.arguments.unwrap_or_default();
-        let call = async {
-            if arguments.values().filter_map(Value::as_str).map(str::len).sum::<usize>() > MAX_REQUEST_BYTES {
-                return Err(ErrorCode::TooLarge.error("A request can hold 8 MiB. Pass the file as `file_path`."));
-            }
-            self.service.call_json(&self.session, &request.name, arguments).await
-        };
         // Only a call that changes nothing is safe to drop half-way.
-        let is_read_only = tool.annotations.as_ref().is_some_and(|hints| hints.read_only_hint == Some(true));
         let outcome = tokio::select! {
-            outcome = call => outcome,
-            () = context.ct.cancelled(), if is_read_only => Err(ErrorCode::Declined.error("The call was cancelled.")),
+            outcome = self.run(spec, request, context) => outcome,
+            () = context.ct.cancelled(), if is_read_only(spec, self.session.surface) => {
+                Err(ErrorCode::Declined.error("The call was cancelled."))
+            }
         };
-        let (value, links, is_error) = match outcome {
-            Ok(reply) => (reply.value, reply.links, false),
-            Err(error) => (error.to_json(), Vec::new(), true),
+        Ok(outcome.unwrap_or_else(|error| {
+            let reply = Reply { value: error.to_json(), links: Vec::new() };
+            self.result(reply, true, context).into()
+        }))
+    }
+
+    async fn run(
+        &self,
+        spec: &Spec,
+        request: CallToolRequestParams,
+        context: &Context,
+    ) -> tolka_service::Result<CallToolResponse> {
+        let texts = request.arguments.iter().flat_map(JsonObject::values).filter_map(Value::as_str);
+        if texts.map(str::len).sum::<usize>() > MAX_REQUEST_BYTES {
+            return Err(ErrorCode::TooLarge.error("A request can hold 8 MiB. Pass the file as `file_path`."));
+        }
+        // The rarer paths are boxed, or their large futures would be copied with every call.
+        if spec.effect == Effect::Destructive
+            && let Consent::Asked(question) = Box::pin(self.consent(&request, context)).await?
+        {
+            return Ok(question.into());
+        }
+        let arguments = request.arguments.unwrap_or_default();
+        let reply = match context.meta.get_progress_token().filter(|_| arguments.contains_key("wait_seconds")) {
+            Some(token) => Box::pin(self.call_with_progress(spec.name, arguments, token, context)).await?,
+            None => self.backend.call(&self.session, spec.name, arguments).await?,
         };
+        Ok(match tasks::started(spec, &reply.value, &self.session, context) {
+            Some(task) => CreateTaskResult::new(task).into(),
+            None => self.result(reply, false, context).into(),
+        })
+    }
+
+    pub(super) fn result(&self, reply: Reply, is_error: bool, context: &Context) -> CallToolResult {
+        let value = self.with_docs_link(reply.value);
         let mut content = vec![ContentBlock::text(readable(&value))];
         // Clients from before resource links reject a result that holds one.
-        if context.protocol_version().is_none_or(|version| version.as_str() >= ProtocolVersion::V_2025_06_18.as_str()) {
-            content.extend(links.into_iter().map(link));
+        if speaks(context, ProtocolVersion::V_2025_06_18) {
+            // A result with one file has its link at the top.
+            let download_url =
+                |index: usize| value["files"][index]["download_url"].as_str().or(value["download_url"].as_str());
+            content.extend(reply.links.into_iter().enumerate().map(|(index, file)| link(file, download_url(index))));
         }
         let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
         result.structured_content = Some(value);
-        Ok(result)
+        result
     }
 }
 
-fn link(file: FileLink) -> ContentBlock {
-    let on_disk = file.path.and_then(|path| Url::from_file_path(path).ok());
-    let uri = on_disk.map_or_else(|| resources::result_uri(&file.batch_id, &file.language), String::from);
+fn link(file: FileLink, download_url: Option<&str>) -> ContentBlock {
+    let on_disk = file.path.and_then(|path| Url::from_file_path(path).ok()).map(String::from);
+    let uri = on_disk
+        .or(download_url.map(str::to_owned))
+        .unwrap_or_else(|| resources::result_uri(&file.batch_id, &file.language));
     ContentBlock::resource_link(Resource::new(uri, file.file_name).with_size(file.size_bytes))
 }

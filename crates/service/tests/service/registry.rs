@@ -1,41 +1,122 @@
 //! What holds for every operation.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tolka_service::ErrorCode::*;
-use tolka_service::{Caller, Descriptor, Scope, Session, Surface, operations, readable};
+use tolka_service::{Caller, Descriptor, Effect, FileAccess, Scope, Session, Surface, operations, readable};
 
 use crate::app::App;
 
-/// The required arguments of an operation, aimed at one batch.
-fn required(operation: &Descriptor, batch_id: &Value) -> Value {
-    let names = operation.input_schema().get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-    let value = |name: &str| (name.to_owned(), if name == "batch_id" { batch_id.clone() } else { json!(1) });
-    names.iter().map(|name| value(name.as_str().unwrap())).collect::<Map<_, _>>().into()
+const PRIVATE: &str = "Confidential";
+const PRIVATE_AMOUNT: u64 = 7_654_321_987;
+
+/// A workspace with one of everything in it.
+struct Furnished {
+    app: App,
+    planned: Value,
+    completed: Value,
+    key_id: Value,
+    upload_id: Value,
+}
+
+impl Furnished {
+    async fn new() -> Self {
+        let mut app = App::new();
+        app.session = Session { surface: Surface::Rest, files: FileAccess::None, ..app.session.clone() };
+        app.ok("grant_credits", json!({ "amount": PRIVATE_AMOUNT })).await;
+        app.ok("edit_glossary_terms", json!({ "language_pair": "en-fr", "terms": { PRIVATE: PRIVATE } })).await;
+        let feedback = json!({ "situation": PRIVATE, "observed_problem": PRIVATE, "expected_solution": PRIVATE });
+        app.ok("send_feedback", feedback).await;
+        let (planned, completed) = (app.create(&[PRIVATE]).await, app.create(&[PRIVATE]).await);
+        app.translate(&completed).await;
+        let key_id = app.ok("create_key", json!({ "name": PRIVATE })).await["id"].take();
+        let file = futures_util::stream::iter([std::io::Result::Ok(PRIVATE)]);
+        let upload_id = app.service.stage_upload(&app.session, "a.txt", file).await.unwrap().upload_id.into();
+        Self { app, planned, completed, key_id, upload_id }
+    }
+
+    /// Arguments with which the owner's call succeeds, and whether they name something that exists only here.
+    fn arguments(&self, operation: &Descriptor) -> (Value, bool) {
+        let (name, schema) = (operation.spec.name, operation.input_schema().as_value());
+        let mut arguments = match name {
+            "create_translation" => json!({ "upload_id": self.upload_id }),
+            "edit_glossary_terms" => json!({ "terms": { "Other": "Autre" }, "replace_all": true }),
+            "list_glossaries" => json!({ "expand": ["terms"] }),
+            _ => json!({}),
+        };
+        for required in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            arguments[required] = match required {
+                "batch_id" if name == "get_batch_result_link" => self.completed.clone(),
+                "batch_id" => self.planned.clone(),
+                "key_id" => self.key_id.clone(),
+                "language_pair" => json!("en-fr"),
+                "filename" => json!("b.txt"),
+                _ if schema["properties"][required]["type"] == "integer" => json!(1),
+                _ => json!("sample"),
+            };
+        }
+        let names = |argument: &str| arguments.get(argument).is_some();
+        let is_aimed = ["batch_id", "key_id", "upload_id"].into_iter().any(names)
+            || (names("language_pair") && name != "edit_glossary_terms");
+        (arguments, is_aimed)
+    }
+
+    /// Everything that can be read without changing anything.
+    async fn contents(&self) -> Vec<Value> {
+        let mut contents = Vec::new();
+        for operation in operations::all() {
+            if operation.spec.effect == Effect::ReadOnly && operation.spec.admit(&self.app.session).is_ok() {
+                let mut value = self.app.ok(operation.spec.name, self.arguments(operation).0).await;
+                // The default span of a report moves with the clock.
+                value.as_object_mut().unwrap().retain(|field, _| field != "from" && field != "to");
+                contents.push(value);
+            }
+        }
+        contents
+    }
+}
+
+async fn check_isolation(operation: &Descriptor) {
+    let (own, spec) = (Furnished::new().await, &operation.spec);
+    let (app, name, (arguments, is_aimed)) = (&own.app, spec.name, own.arguments(operation));
+    let surface = if spec.surfaces.contains(&Surface::Rest) { Surface::Rest } else { spec.surfaces[0] };
+    let session = |caller| Session { caller, surface, files: app.session.files.clone() };
+    let key = app.ok("create_workspace", json!({ "name": "other" })).await["key"].take();
+    let elsewhere = app.service.authenticate(key.as_str().unwrap()).await.unwrap().workspace;
+    let before = own.contents().await;
+
+    let scopes = Scope::ALL.iter().copied().filter(|scope| *scope != spec.scope).collect();
+    let unscoped = session(Caller { scopes, ..app.session.caller.clone() });
+    // It has the owner's name and every scope, so only the workspace keeps it out.
+    let stranger = session(Caller::local(elsewhere));
+    let ask = async |session: &Session| {
+        let question = app.service.confirmation_json(session, name, arguments.as_object().unwrap().clone()).await;
+        (question, app.call_as(session, name, arguments.clone()).await)
+    };
+    let (question, outcome) = ask(&unscoped).await;
+    assert_eq!([question.unwrap_err().code, outcome.unwrap_err().code], [InsufficientScope; 2], "{name}");
+
+    let (question, outcome) = ask(&stranger).await;
+    assert_eq!(outcome.as_ref().err().map(|error| error.code), is_aimed.then_some(NotFound), "{name}: {outcome:?}");
+    let seen = format!("{:?} {}", question.ok(), outcome.unwrap_or_default());
+    let ids = [&own.planned, &own.completed, &own.key_id].map(|id| id.as_str().unwrap());
+    for private in ids.into_iter().chain([PRIVATE, &PRIVATE_AMOUNT.to_string()[..8]]) {
+        assert!(!seen.contains(private), "{name} shows {private}: {seen}");
+    }
+    if name == "get_usage" {
+        assert!(seen.contains("\"words_translated\":0") && !seen.contains("\"words_translated\":1"), "{seen}");
+    }
+    assert_eq!(own.contents().await, before, "{name} changed another workspace");
+    // Otherwise the refusals above could be those of bad arguments.
+    let fresh = Furnished::new().await;
+    let owner = Session { surface, ..fresh.app.session.clone() };
+    fresh.app.call_as(&owner, name, fresh.arguments(operation).0).await.expect(name);
 }
 
 #[tokio::test]
 async fn every_operation_needs_its_scope_and_sees_no_other_workspace() {
-    let app = App::new();
-    let id = app.create(&["A private matter."]).await;
     for operation in operations::all() {
-        let (name, arguments) = (operation.spec.name, required(operation, &id));
-        let scopes = Scope::ALL.iter().copied().filter(|scope| *scope != operation.spec.scope).collect();
-        let unscoped = Session { caller: Caller { scopes, ..app.session.caller.clone() }, ..app.session.clone() };
-        assert_eq!(
-            app.call_as(&unscoped, name, arguments.clone()).await.unwrap_err().code,
-            InsufficientScope,
-            "{name}"
-        );
-
-        let stranger = Session { caller: Caller::local("elsewhere"), ..app.session.clone() };
-        let outcome = app.call_as(&stranger, name, arguments.clone()).await;
-        if arguments.get("batch_id").is_some() {
-            assert_eq!(outcome.unwrap_err().code, NotFound, "{name}");
-        } else if let Ok(page) = outcome {
-            assert_eq!(page["data"], json!([]), "{name}");
-        }
+        check_isolation(operation).await;
     }
-    assert_eq!(app.get(&id).await["status"], "awaiting_approval");
 }
 
 #[test]

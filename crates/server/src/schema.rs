@@ -1,16 +1,26 @@
-//! Reduces a JSON Schema to the plain subset that every MCP host accepts.
+//! Reduces a JSON Schema to the plain subset that every MCP host accepts, and that query strings are read by.
 
 use schemars::Schema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde_json::{Map, Value};
+use tolka_service::{Descriptor, Surface};
 
-/// An optional argument is simply not required, so nothing needs to say that it may be `null`.
-pub(super) fn normalised(schema: &Schema) -> Map<String, Value> {
-    let mut schema = schema.clone();
+/// The arguments that name a place on the disk which the caller shares with Tolka.
+const LOCAL_ARGUMENTS: &[&str] = &["file_path", "output_path", "overwrite"];
+
+/// The arguments of an operation that are of use on a surface. `properties` is always there.
+pub(crate) fn input(operation: &Descriptor, surface: Surface) -> Map<String, Value> {
+    let mut schema = operation.input_schema().clone();
     RecursiveTransform(simplify).transform(&mut schema);
-    std::mem::take(schema.ensure_object())
+    let mut schema = std::mem::take(schema.ensure_object());
+    let useless = if surface == Surface::McpStdio { &["upload_id"] } else { LOCAL_ARGUMENTS };
+    if let Value::Object(properties) = schema.entry("properties").or_insert_with(|| Map::new().into()) {
+        properties.retain(|name, _| !useless.contains(&name.as_str()));
+    }
+    schema
 }
 
+/// An optional argument is simply not required, so nothing needs to say that it may be `null`.
 fn simplify(schema: &mut Schema) {
     // `true` and `false` are fine as `additionalProperties`, the only place where they occur.
     let Some(schema) = schema.as_object_mut() else { return };

@@ -1,0 +1,89 @@
+//! The addresses of the operations. One that is not named here is still served, at `/v1/operations/{name}`.
+
+use axum::http::Method;
+use serde_json::{Map, Value};
+use tolka_service::{Descriptor, Surface, operations};
+
+use crate::schema;
+
+/// A `{name}` in a path is the operation's argument of that name.
+const NAMED: &[(Method, &str, &str, Special)] = &[
+    (Method::GET, "/account", "get_account", Special::None),
+    (Method::GET, "/credits", "get_credit_balance", Special::None),
+    (Method::POST, "/credits/grants", "grant_credits", Special::None),
+    (Method::PUT, "/credits/confirmation-threshold", "set_confirmation_threshold", Special::None),
+    (Method::GET, "/usage", "get_usage", Special::None),
+    (Method::GET, "/events", "list_events", Special::EventsAsCsv),
+    (Method::POST, "/feedback", "send_feedback", Special::None),
+    (Method::GET, "/feedback", "list_feedback", Special::None),
+    (Method::POST, "/uploads", "create_upload_url", Special::None),
+    (Method::POST, "/batches", "create_translation", Special::None),
+    (Method::GET, "/batches", "list_batches", Special::None),
+    (Method::GET, "/batches/{batch_id}", "get_batch", Special::None),
+    (Method::PATCH, "/batches/{batch_id}", "update_batch", Special::None),
+    (Method::DELETE, "/batches/{batch_id}", "delete_batch", Special::None),
+    (Method::POST, "/batches/{batch_id}/plan", "plan_translation", Special::None),
+    (Method::POST, "/batches/{batch_id}/approve", "approve_translation", Special::None),
+    (Method::POST, "/batches/{batch_id}/cancel", "cancel_translation", Special::None),
+    (Method::GET, "/batches/{batch_id}/result", "get_batch_result_link", Special::ResultAsFile),
+    (Method::GET, "/batches/{batch_id}/segments", "list_segments", Special::None),
+    (Method::GET, "/glossaries", "list_glossaries", Special::None),
+    (Method::GET, "/glossaries/{language_pair}", "get_glossary", Special::None),
+    (Method::PATCH, "/glossaries/{language_pair}", "edit_glossary_terms", Special::None),
+    (Method::PUT, "/glossaries/{language_pair}", "edit_glossary_terms", Special::ReplacesAll),
+    (Method::DELETE, "/glossaries/{language_pair}", "delete_glossary", Special::None),
+    (Method::GET, "/keys", "list_keys", Special::None),
+    (Method::POST, "/keys", "create_key", Special::None),
+    (Method::DELETE, "/keys/{key_id}", "revoke_key", Special::None),
+    (Method::GET, "/workspaces", "list_workspaces", Special::None),
+    (Method::POST, "/workspaces", "create_workspace", Special::None),
+];
+
+/// What a route does besides calling its operation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Special {
+    None,
+    /// With `format=csv`.
+    EventsAsCsv,
+    /// With `format=file`.
+    ResultAsFile,
+    ReplacesAll,
+    /// The route is `/v1/operations/{name}`, where a list too comes inside `data`.
+    ByName,
+}
+
+pub(super) struct Route {
+    pub method: Method,
+    pub path: String,
+    pub operation: &'static Descriptor,
+    pub special: Special,
+    /// The schema of the arguments.
+    pub input: Map<String, Value>,
+}
+
+impl Route {
+    fn new(method: Method, path: &str, operation: &'static Descriptor, special: Special) -> Self {
+        let input = schema::input(operation, Surface::Rest);
+        Self { method, path: format!("/v1{path}"), operation, special, input }
+    }
+
+    pub fn argument_schema(&self, name: &str) -> Option<&Value> {
+        self.input["properties"].get(name)
+    }
+
+    pub fn takes_file(&self) -> bool {
+        self.argument_schema("upload_id").is_some()
+    }
+}
+
+/// In the registry's order. Each operation's named routes come before its route by name.
+pub(super) fn all() -> Vec<Route> {
+    let mut routes = Vec::new();
+    for &operation in operations::all().iter().filter(|operation| operation.spec.surfaces.contains(&Surface::Rest)) {
+        let name = operation.spec.name;
+        let named = NAMED.iter().filter(|(_, _, listed, _)| *listed == name);
+        routes.extend(named.map(|(method, path, _, special)| Route::new(method.clone(), path, operation, *special)));
+        routes.push(Route::new(Method::POST, &format!("/operations/{name}"), operation, Special::ByName));
+    }
+    routes
+}
