@@ -42,7 +42,7 @@ def randomise(model: torch.nn.Module) -> None:
             continue
         if "norm.weight" in name:
             tensor.data.uniform_(0.6, 1.4)
-        elif "relative_attention_bias" in name or name == "shared.weight":
+        elif name.endswith(("relative_attention_bias.weight", "q_proj.bias")) or name == "shared.weight":
             tensor.data.normal_(0, 1)
         elif name.endswith("bias"):
             tensor.data.normal_(0, 0.2)
