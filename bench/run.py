@@ -14,7 +14,7 @@ from pathlib import Path
 
 from measure import PROJECT
 
-BENCHMARKS = ("engine", "formats", "scaling")
+BENCHMARKS = ("engine", "formats", "scaling", "server")
 
 
 def main(names: list[str]) -> None:
