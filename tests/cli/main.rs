@@ -6,6 +6,7 @@ mod exchange;
 mod interruption;
 mod local;
 mod mcp;
+mod remote;
 mod translate;
 
 use std::ffi::OsString;

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::*;
 
-const MODERN: &str = "2026-07-28";
+pub const MODERN: &str = "2026-07-28";
 
-struct Connection {
+pub struct Connection {
     child: Child,
     replies: BufReader<ChildStdout>,
     version: &'static str,
@@ -18,7 +18,7 @@ struct Connection {
 }
 
 impl Connection {
-    fn open(mut command: Command, version: &'static str) -> Self {
+    pub fn open(mut command: Command, version: &'static str) -> Self {
         let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap());
         let mut connection = Self { child, replies, version, greeting: Value::Null };
@@ -38,11 +38,11 @@ impl Connection {
         serde_json::from_str(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.request("tools/call", json!({ "name": name, "arguments": arguments }))["result"].take()
     }
 
-    fn close(self) {
+    pub fn close(self) {
         Finished::from(self.child.wait_with_output().unwrap()).expect(0, "");
     }
 }
