@@ -84,7 +84,7 @@ impl CreateTranslation {
             return Ok(earlier);
         }
 
-        let planned = plan::make(&call, source.clone(), PlanSettings::default(), arguments, None).await?;
+        let planned = plan::make(call, source.clone(), PlanSettings::default(), arguments, None).await?;
         let id = new_id("bat");
         let base_name = Path::new(&source.name).file_name().filter(|_| is_on_disk);
         let batch = NewBatch {
