@@ -21,9 +21,12 @@ impl Page {
     }
 }
 
-/// Points the `error` of a refusal or of a failed batch at its code in this server's manual.
+/// Points the `error` of a refusal, or of a failed batch alone or in a list, at its code in this server's manual.
 pub(crate) fn link_error(value: &mut Value, public_url: &str) {
     if let Some(code) = value["error"]["code"].as_str() {
         value["error"]["docs_url"] = format!("{public_url}/docs/errors#{code}").into();
+    }
+    for item in value.get_mut("data").and_then(Value::as_array_mut).into_iter().flatten() {
+        link_error(item, public_url);
     }
 }
