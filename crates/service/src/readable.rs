@@ -4,13 +4,15 @@ use serde_json::Value;
 
 /// Indented `name: value` lines, without what is null or empty.
 pub fn readable(value: &Value) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(4096);
     write_value(&mut text, value, 0, false);
     text.split_off(usize::from(text.starts_with(['\n', ' '])))
 }
 
 fn write_value(text: &mut String, value: &Value, depth: usize, is_item: bool) {
-    let start_line = |text: &mut String, label: &str| text.extend(["\n", &"  ".repeat(depth), label]);
+    let start_line = |text: &mut String, label: &str| {
+        text.extend(["\n"].into_iter().chain(std::iter::repeat_n("  ", depth)).chain([label]))
+    };
     match value {
         Value::Object(fields) => {
             // An empty page still has to say that it is empty.

@@ -182,8 +182,7 @@ impl Store {
     }
 
     pub async fn batch(&self, caller: &Caller, id: &str) -> Result<Option<Batch>> {
-        let select = sql!("SELECT * FROM batches").then(caller.where_batch(id));
-        read_batch(select.row(&mut *self.connection().await?).await?)
+        read_batch(self.look_up(sql!("SELECT * FROM batches").then(caller.where_batch(id))).await?)
     }
 
     /// The batch that this caller created with an idempotency key.

@@ -2,15 +2,18 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions, AnyRow};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, ConnectOptions, Executor, Row, SqlStr, Transaction};
+use tokio::sync::Mutex;
 
 use crate::files::{create_private, with_file};
+use crate::sql::Sql;
 use crate::{Error, Result};
 
 /// A released migration never changes: add another.
@@ -39,6 +42,8 @@ pub enum Location {
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
+    /// A server's SQLite connection for [`Store::look_up`].
+    reader: Option<Arc<Mutex<AnyConnection>>>,
     pub(crate) is_sqlite: bool,
 }
 
@@ -66,7 +71,8 @@ impl Store {
             MigrateError::VersionMissing(_) => Error::NewerDatabase,
             error => Error::Migration(error),
         })?;
-        Ok(Self { pool, is_sqlite })
+        let reader = if is_sqlite && connections > 1 { Some(pool.acquire().await?.detach()) } else { None };
+        Ok(Self { pool, reader: reader.map(|reader| Arc::new(Mutex::new(reader))), is_sqlite })
     }
 
     pub async fn close(&self) {
@@ -75,6 +81,15 @@ impl Store {
 
     pub(crate) async fn connection(&self) -> Result<PoolConnection<Any>> {
         Ok(self.pool.acquire().await?)
+    }
+
+    /// Reads one row by its key. The pool pings each connection that it gets back, which on SQLite is a second trip
+    /// to another thread, and costs as much as such a query.
+    pub(crate) async fn look_up(&self, select: Sql) -> Result<Option<AnyRow>> {
+        match &self.reader {
+            Some(reader) => select.row(&mut *reader.lock().await).await,
+            None => select.row(&mut *self.connection().await?).await,
+        }
     }
 
     /// SQLite takes the write lock first, because it cannot wait for it once the transaction has read.
