@@ -26,7 +26,9 @@ fn every_keyed_format_removes_adds_and_replaces_an_entry() {
         if all.is_empty() {
             let has_keys =
                 fixture.segments(&fixture.bytes, Side::Source).iter().all(|segment| segment.context.key.is_some());
-            assert!(!has_keys, "{name} has keys, but reports no entries");
+            // A table's key column only names its rows, for a selection.
+            let is_table = !extract(name, &fixture.bytes, "de").report.outline.columns.is_empty();
+            assert!(!has_keys || is_table, "{name} has keys, but reports no entries");
             continue;
         }
         let texts = |text: &str| {
