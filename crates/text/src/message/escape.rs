@@ -42,7 +42,7 @@ impl Escapes {
             }
             Token::Code(_) => true,
         });
-        if !syntax.is_message || !(has_candidates || syntax.always_printf) {
+        if !syntax.is_message || !(has_candidates || has_accelerator || syntax.always_printf) {
             return Self::default();
         }
         let has = |test: fn(&str, Shape) -> bool| tokens.iter().filter_map(Token::placeholder).any(|(t, s)| test(t, s));

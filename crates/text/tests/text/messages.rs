@@ -113,6 +113,7 @@ fn a_translation_is_written_in_the_syntax_of_its_message() {
         (JAVA, "The tool", "The tool", "L'outil", "L'outil"),
         (QT, "E&xit", "Exit", "Beenden & gehen", "&Beenden && gehen"),
         (QT, "Save &as", "Save as", "Sichern als", "Sichern &als"),
+        (QT, "&Quit", "Quit", "Sichern & gehen", "&Sichern && gehen"),
         (QT, "T&ags", "Tags", "Tags aller", "T&ags aller"),
         (QT, "&File", "File", "ファイル", "ファイル(&F)"),
         (QT, "R&D budget", "R&amp;D budget", "F&amp;E-Etat", "F&E-Etat"),
