@@ -10,7 +10,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
-use crate::commands::{Context, access, account, batches, exchange, glossaries, lists, mcp, models, serve, translate};
+use crate::commands::{
+    Context, access, account, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve, sync,
+    team, translate,
+};
 use crate::console::{Console, Exit};
 
 /// A file is very many small strings, on which the system's allocator spends more time than the parsers.
@@ -35,6 +38,8 @@ struct Cli {
 enum Command {
     /// Translate files
     Translate(translate::Arguments),
+    #[command(flatten)]
+    Sync(sync::Command),
     /// Print a file's segments, to translate them elsewhere
     Extract(exchange::Extract),
     /// Write translated segments back into a file
@@ -45,6 +50,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Translate what a server has queued
     Worker,
+    #[command(flatten)]
+    Chat(chat::Command),
     /// List and manage the batches
     Batches(batches::Arguments),
     /// List, make and revoke API keys
@@ -53,6 +60,12 @@ enum Command {
     Account(account::Command),
     /// Manage the fixed translations of terms
     Glossaries(glossaries::Arguments),
+    #[command(flatten)]
+    Memory(memory::Command),
+    #[command(flatten)]
+    Team(team::Command),
+    #[command(flatten)]
+    Projects(projects::Command),
     /// List and make workspaces
     Workspaces(access::Workspaces),
     /// List, download and remove the embedded engine's models
@@ -94,6 +107,11 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Glossaries(arguments) => runtime::run(arguments.run(context()?)),
         Command::Keys(arguments) => runtime::run(arguments.run(context()?)),
         Command::Workspaces(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Memory(command) => runtime::run(command.run(context()?)),
+        Command::Team(command) => runtime::run(command.run(context()?)),
+        Command::Projects(command) => runtime::run(command.run(context()?)),
+        Command::Sync(command) => runtime::run(command.run(context()?)),
+        Command::Chat(command) => runtime::run(command.run(context()?)),
         Command::Models(arguments) => arguments.run(&context()?),
         Command::Formats => lists::formats(&context()?),
         Command::Languages => lists::languages(console),

@@ -3,13 +3,18 @@
 pub mod access;
 pub mod account;
 pub mod batches;
+pub mod chat;
 pub mod exchange;
 pub mod glossaries;
 pub mod lists;
 pub mod mcp;
+pub mod memory;
 pub mod models;
 mod paging;
+pub mod projects;
 pub mod serve;
+pub mod sync;
+pub mod team;
 pub mod translate;
 
 use std::env;

@@ -1,12 +1,17 @@
 //! Tests that run the real binary in a scratch folder, with a home of its own.
 
+mod chat;
 mod commands;
 mod exchange;
 #[cfg(unix)]
 mod interruption;
 mod local;
 mod mcp;
+mod memory;
+mod projects;
 mod remote;
+mod sync;
+mod team;
 mod translate;
 
 use std::ffi::OsString;

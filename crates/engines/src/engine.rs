@@ -37,6 +37,10 @@ pub struct Description {
     pub chunk_words: usize,
     /// How often a segment with an error is sent. It is 1 where a second answer could not differ.
     pub attempts: usize,
+    /// How many chunks one process may have it work on at once.
+    pub parallelism: usize,
+    /// The most source words that it may be sent in a day, over all workspaces.
+    pub daily_words: Option<u64>,
 }
 
 impl Description {
@@ -50,6 +54,9 @@ impl Description {
 pub struct Follows {
     /// Style guides and custom instructions.
     pub instructions: bool,
+    pub formality: bool,
+    /// Similar translations from the memory, and the text before a chunk.
+    pub examples: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -72,12 +79,49 @@ pub enum Quality {
     Lite,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Formality {
+    Formal,
+    Informal,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Guidance {
     /// Terms that stay as the source spells them. They match whole words, in any letter case.
     pub keep: Vec<String>,
     /// The glossary's terms that occur in the chunk.
     pub terms: Vec<Term>,
+    /// The style guide and the custom instructions, which are the same for every chunk of a language.
+    pub instructions: Vec<String>,
+    pub formality: Option<Formality>,
+    /// Earlier translations of texts that resemble the chunk's.
+    pub examples: Vec<Example>,
+    /// The end of the text before the chunk. It is not translated.
+    pub preceding: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Example {
+    pub source: Content,
+    pub target: Content,
+}
+
+/// What a provider counted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Tokens {
+    pub input: u64,
+    /// Those of `input` that came from the provider's cache.
+    pub cached_input: u64,
+    pub output: u64,
+}
+
+impl std::ops::AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        self.input += other.input;
+        self.cached_input += other.cached_input;
+        self.output += other.output;
+    }
 }
 
 /// What all the segments of a chunk have in common.
@@ -113,6 +157,7 @@ pub struct Attempt {
     pub models: Vec<String>,
     /// What the user should be told, such as that a model was passed over.
     pub notes: Vec<String>,
+    pub tokens: Tokens,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -13,7 +13,10 @@ mod registry;
 mod repair;
 mod terms;
 
-pub use engine::{Attempt, Description, Engine, Follows, Guidance, Item, Job, Pair, Progress, Quality, Reply, Report};
+pub use engine::{
+    Attempt, Description, Engine, Example, Follows, Formality, Guidance, Item, Job, Pair, Progress, Quality, Reply,
+    Report, Tokens,
+};
 pub use error::Error;
 pub use hub::{Hub, ModelInfo};
 pub use local::{Local, LocalSettings};

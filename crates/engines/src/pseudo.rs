@@ -18,6 +18,8 @@ impl Default for Pseudo {
             follows: Follows::default(),
             chunk_words: 50_000,
             attempts: 1,
+            parallelism: 1,
+            daily_words: None,
         };
         Self { description }
     }

@@ -9,7 +9,7 @@ use tolka_text::glossary::Glossary;
 use tolka_text::{Content, Issue, IssueCode, Segment, check};
 
 use crate::terms::FixedTerms;
-use crate::{Engine, Error, Item, Job, Pair, Reply, Report};
+use crate::{Engine, Error, Item, Job, Pair, Reply, Report, Tokens};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outcome {
@@ -38,6 +38,7 @@ pub struct Translated {
     pub models: Vec<String>,
     /// What the user should be told, such as that a model was passed over.
     pub notes: Vec<String>,
+    pub tokens: Tokens,
 }
 
 /// Translates a chunk, and returns no target that has an error. Dropping the future cancels the work.
@@ -56,6 +57,7 @@ pub async fn translate(
         let attempt = engine.attempt(job, &items, report).await?;
         add_new(&mut translated.models, attempt.models);
         add_new(&mut translated.notes, attempt.notes);
+        translated.tokens += attempt.tokens;
         repair.record(attempt.replies);
     }
     translated.outcomes = repair.finish();

@@ -22,6 +22,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("access", include_str!("../migrations/0002_access.sql")),
     ("account", include_str!("../migrations/0003_account.sql")),
     ("glossaries", include_str!("../migrations/0004_glossaries.sql")),
+    ("translation", include_str!("../migrations/0005_translation.sql")),
+    ("memory", include_str!("../migrations/0006_memory.sql")),
+    ("team", include_str!("../migrations/0007_team.sql")),
+    ("projects", include_str!("../migrations/0008_projects.sql")),
 ];
 
 /// `secure_delete` zeroes what is deleted.

@@ -18,7 +18,10 @@ mod files;
 pub mod glossaries;
 mod ledger;
 mod lifecycle;
+pub mod memory;
+pub mod projects;
 mod queue;
+pub mod team;
 
 pub use batches::{Batch, BatchFilter, Counts, NewBatch, Planned, Status};
 pub use blobs::{BlobReader, BlobWriter, Blobs};

@@ -61,6 +61,8 @@ impl Local {
             chunk_words: 3000 * settings.threads.max(1),
             // The repair loop has already run over each sentence.
             attempts: 1,
+            parallelism: 1,
+            daily_words: None,
         };
         Self { description, settings, loaded: Mutex::default() }
     }

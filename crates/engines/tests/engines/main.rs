@@ -15,7 +15,7 @@ fn pair(from: &str, to: &str) -> Pair {
 }
 
 fn job(keep: &[&str]) -> Job {
-    let guidance = Guidance { keep: keep.iter().map(|&term| term.to_owned()).collect(), terms: Vec::new() };
+    let guidance = Guidance { keep: keep.iter().map(|&term| term.to_owned()).collect(), ..Guidance::default() };
     Job { pair: pair("en", "de"), quality: Quality::Standard, guidance }
 }
 

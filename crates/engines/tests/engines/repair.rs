@@ -48,7 +48,7 @@ impl Engine for Scripted {
         };
         requests.push(items.iter().map(show).collect());
         let replies = replies.iter().map(|&(id, wire)| Reply { id, target: Ok(Content::from_wire(wire)) });
-        Ok(Attempt { replies: replies.collect(), models: vec!["model".into()], notes: Vec::new() })
+        Ok(Attempt { replies: replies.collect(), models: vec!["model".into()], ..Attempt::default() })
     }
 }
 

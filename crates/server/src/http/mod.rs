@@ -32,7 +32,7 @@ use url::Url;
 use self::failure::Failure;
 use self::telemetry::{Metrics, Trace};
 use self::visitor::Visitor;
-use crate::{MAX_REQUEST_BYTES, rest};
+use crate::{MAX_REQUEST_BYTES, oauth, rest, web};
 
 const TIME_TO_SEND_BODY: Duration = Duration::from_secs(120);
 
@@ -75,6 +75,8 @@ impl Server {
             .route("/healthz", get(health))
             .route("/metrics", get(async |visitor: Visitor| visitor.node.metrics.response()))
             .merge(rest::router(&node))
+            .merge(web::router())
+            .merge(oauth::router())
             .fallback(async || Failure::from(ErrorCode::NotFound.error("There is no such route. See /docs/rest.")))
             .method_not_allowed_fallback(async || {
                 let error = ErrorCode::InvalidArgument.error("This route does not take that method. See /docs/rest.");

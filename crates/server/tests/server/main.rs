@@ -4,7 +4,9 @@ mod confirmation;
 mod files;
 mod guards;
 mod mcp;
+mod oauth;
 mod rest;
+mod web;
 
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder};

@@ -18,6 +18,7 @@ mod tokens;
 mod words;
 
 use serde::{Deserialize, Serialize};
+pub use tolka_engines::Formality;
 use tolka_formats::{Outline, Select};
 use tolka_text::Language;
 
@@ -39,13 +40,6 @@ pub struct Compiled {
     pub guidance: Vec<String>,
     /// A sentence for each clause that will have no effect, which quotes it.
     pub not_included: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Formality {
-    Formal,
-    Informal,
 }
 
 /// `outline` is that of the file with nothing selected.

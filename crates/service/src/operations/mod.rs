@@ -7,9 +7,12 @@ mod batches;
 mod create;
 mod files;
 pub mod glossaries;
+pub mod memory;
 mod page;
+pub mod projects;
 mod result;
 mod segments;
+pub mod team;
 
 pub use approve::{ApproveTranslation, CancelTranslation, within_budget};
 pub use batches::{DeleteBatch, Deleted, GetBatch, ListBatches, UpdateBatch};
@@ -42,10 +45,18 @@ pub fn all() -> &'static [&'static Descriptor] {
         Descriptor::of::<ListSegments>(),
     ];
     static ALL: LazyLock<Vec<&Descriptor>> = LazyLock::new(|| {
-        [&account::OPERATIONS[..], &access::OPERATIONS, &BATCHES, &glossaries::OPERATIONS]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            &account::OPERATIONS[..],
+            &access::OPERATIONS,
+            &BATCHES,
+            &glossaries::OPERATIONS,
+            &memory::OPERATIONS,
+            &projects::OPERATIONS,
+            &team::OPERATIONS,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     });
     &ALL
 }

@@ -59,7 +59,7 @@ fn job(batch: &Batch, language: &str) -> Result<Job> {
     Ok(Job {
         pair: Pair { from: analysis.source_language, to: Language::parse(language)? },
         quality: serde_json::from_value(batch.quality.as_deref().into())?,
-        guidance: Guidance { keep: settings.asked.keep, terms: Vec::new() },
+        guidance: Guidance { keep: settings.asked.keep, ..Guidance::default() },
     })
 }
 
@@ -87,7 +87,7 @@ fn all_failed(segments: &str, error: &Error) -> Result<ChunkOutcome> {
 
 /// `sizes` holds the words of each segment that the engine was given.
 fn outcome(sources: Sources, sizes: &[u64], translated: Translated) -> Result<ChunkOutcome> {
-    let Translated { outcomes, models, notes } = translated;
+    let Translated { outcomes, models, notes, .. } = translated;
     let words = outcomes.iter().zip(sizes).filter(|(outcome, _)| outcome.target.is_some()).map(|(_, size)| size).sum();
     let originals = sources.segments.into_iter().zip(outcomes).map(|(segment, outcome)| Target {
         id: segment.id,

@@ -67,7 +67,7 @@ impl engines::Engine for Scripted {
             };
             replies.push(engines::Reply { id: item.id, target: Ok(target) });
         }
-        Ok(engines::Attempt { replies, models: vec!["shouter".to_owned()], notes: Vec::new() })
+        Ok(engines::Attempt { replies, models: vec!["shouter".to_owned()], ..engines::Attempt::default() })
     }
 }
 

@@ -23,6 +23,21 @@ named_enum! {
         GlossaryDeleted = "glossary.deleted",
         KeyCreated = "key.created",
         KeyRevoked = "key.revoked",
+        TranslationsSubmitted = "translations.submitted",
+        StyleGuideSet = "style_guide.set",
+        MemoryImported = "memory.imported",
+        MemoryDeleted = "memory.deleted",
+        UserInvited = "user.invited",
+        UserAdded = "user.added",
+        UserChanged = "user.changed",
+        UserRemoved = "user.removed",
+        AppConnected = "app.connected",
+        AppDisconnected = "app.disconnected",
+        ProjectCreated = "project.created",
+        ProjectUpdated = "project.updated",
+        ProjectDeleted = "project.deleted",
+        JobCreated = "job.created",
+        JobUpdated = "job.updated",
     }
 }
 

@@ -1,0 +1,1 @@
+//! Chat with a configured provider: limits, retries and token counts.

@@ -1,0 +1,1 @@
+//! Paragraphs out of a PDF, and back into it.

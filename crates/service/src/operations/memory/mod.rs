@@ -1,0 +1,5 @@
+//! The translation memory.
+
+use crate::Descriptor;
+
+pub(super) static OPERATIONS: [Descriptor; 0] = [];

@@ -1,0 +1,1 @@
+//! Projects, their strings and their jobs.

@@ -1,0 +1,1 @@
+//! Users, their roles and sign-ins, and the apps that they connect.

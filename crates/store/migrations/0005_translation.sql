@@ -1,0 +1,1 @@
+-- What translating keeps besides the chunks.

@@ -1,0 +1,15 @@
+//! Users, their roles and sign-ins, and the apps that they connect.
+
+use tolka_service::Result;
+
+use super::Context;
+use crate::console::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub async fn run(self, _: Context) -> Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! Chatting with a model that uses MCP servers.
