@@ -95,7 +95,7 @@ pub(crate) fn edit_text(
 }
 
 /// Where an XML declaration, an HTML `meta` element or a gettext header names the encoding.
-fn declaration(bytes: &[u8]) -> Option<Range<usize>> {
+pub(crate) fn declaration(bytes: &[u8]) -> Option<Range<usize>> {
     let head = bytes[..bytes.len().min(DECLARATION_REACH)].to_ascii_lowercase();
     let find = |needle: &[u8], within: Range<usize>| {
         memchr::memmem::find(&head[within.clone()], needle).map(|at| within.start + at + needle.len())

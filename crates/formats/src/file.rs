@@ -36,6 +36,8 @@ pub enum Side {
     Source,
     /// The translations that a file in the target language already holds.
     Target,
+    /// The source text of every entry, also of those that a bilingual file has a translation for.
+    AllSources,
 }
 
 pub struct Extraction {

@@ -11,6 +11,7 @@ mod inline;
 pub mod interchange;
 mod keyed;
 mod limits;
+pub mod memory;
 mod naming;
 mod package;
 mod pass;

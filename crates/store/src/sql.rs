@@ -46,12 +46,14 @@ macro_rules! named_enum {
     };
 }
 
+#[derive(Clone)]
 pub(crate) enum Value {
     Integer(i64),
     Text(Option<String>),
 }
 
 /// The text is made of literals only, so values can reach the database in no way but as parameters.
+#[derive(Clone)]
 pub(crate) struct Sql {
     text: String,
     values: Vec<Value>,

@@ -76,6 +76,17 @@ impl Content {
         }
     }
 
+    /// The same text with other numbers on its codes.
+    pub fn renumbered(&self, new_number: impl Fn(usize) -> usize) -> Self {
+        let renumber = |piece: &Piece| match *piece {
+            Piece::Open(number) => Piece::Open(new_number(number)),
+            Piece::Close(number) => Piece::Close(new_number(number)),
+            Piece::Code(number) => Piece::Code(new_number(number)),
+            Piece::Text(_) => piece.clone(),
+        };
+        Self { pieces: self.pieces.iter().map(renumber).collect() }
+    }
+
     /// The text pieces, in order.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().filter_map(|piece| match piece {

@@ -74,7 +74,7 @@ impl<'a> Pass<'a> {
             target,
             options,
             translations,
-            rules: Rules::new(target),
+            rules: Rules { is_translation: options.side == Side::Target, ..Rules::new(target) },
             identities: HashSet::default(),
             answered: 0,
             member: None,
@@ -104,6 +104,11 @@ impl<'a> Pass<'a> {
     /// Whether a bilingual format should offer the translations that it holds, rather than the sources that lack one.
     pub(crate) fn reads_targets(&self) -> bool {
         self.options.side == Side::Target
+    }
+
+    /// Whether a bilingual format should act as if it held no translations.
+    pub(crate) fn ignores_targets(&self) -> bool {
+        self.options.side == Side::AllSources
     }
 
     /// Takes a tag that the file gives as its source language. The first known one counts.

@@ -136,7 +136,7 @@ impl<'t, 'a, R, C, V, F: FnMut(&Cell<'a, C>, &Unit, &mut Pass) -> Result<Option<
             let text_in = |column: Option<usize>| row.cell(column?).map(|cell| Cow::as_ref(&cell.text).trim());
             for route in routes {
                 let Some(source) = row.cell(route.source).filter(|cell| cell.kind != Kind::Value) else { continue };
-                let filled = row.cell(route.destination);
+                let filled = row.cell(route.destination).filter(|_| !pass.ignores_targets());
                 let cell = match filled {
                     _ if !is_row_admitted => {
                         pass.report.skip("texts outside the selection");

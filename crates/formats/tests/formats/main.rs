@@ -2,6 +2,7 @@
 
 mod keyed;
 mod markup;
+mod memory;
 mod naming;
 mod office;
 mod plain;

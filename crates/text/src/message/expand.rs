@@ -134,7 +134,9 @@ impl<'a> Expander<'_, 'a> {
             let is_exact = |branch: &TargetBranch| branch.form.as_ref() == Some(&form);
             let is_covered =
                 !choice.has_offset && !categories.contains(&form.category) && branches.iter().any(is_exact);
-            if let Some(source) = sources.get(form.source_among(&categories)).filter(|_| !is_covered) {
+            let own = categories.iter().position(|&category| self.rules.is_translation && category == form.category);
+            let source = sources.get(own.unwrap_or_else(|| form.source_among(&categories)));
+            if let Some(source) = source.filter(|_| !is_covered) {
                 branches.push(TargetBranch { selector: form.category.name(), source, form: Some(form) });
             }
         }

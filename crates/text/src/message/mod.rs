@@ -84,11 +84,13 @@ pub enum Part {
 pub struct Rules {
     pub cardinal: Plurals,
     pub ordinal: Plurals,
+    /// The text is already in this language, so each of its branches stands for its own form.
+    pub is_translation: bool,
 }
 
 impl Rules {
     pub fn new(language: &crate::Language) -> Self {
-        Self { cardinal: Plurals::cardinal(language), ordinal: Plurals::ordinal(language) }
+        Self { cardinal: Plurals::cardinal(language), ordinal: Plurals::ordinal(language), is_translation: false }
     }
 }
 

@@ -113,7 +113,7 @@ impl<'a> Catalogue<'a> {
             max_length: message.flags().find_map(|flag| flag.strip_prefix("max-length:")?.parse().ok()),
             ..Unit::keyed(&message.id.text)
         };
-        let is_usable = self.holds_forms(message) && !message.has_flag("fuzzy");
+        let is_usable = self.holds_forms(message) && !message.has_flag("fuzzy") && !pass.ignores_targets();
         let held =
             |index: usize| message.targets.get(index).map(|t| &*t.text).filter(|text| is_usable && !text.is_empty());
         let is_finished = (0..self.form_count(message)).all(|index| held(index).is_some());

@@ -34,6 +34,7 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
         list(pass, string, &tag, splice)?;
         let localizations = string.get(LOCALIZATIONS);
         let [source, held] = [source_tag, &tag].map(|tag| localizations?.get(tag));
+        let held = held.filter(|_| !pass.ignores_targets());
         if string.get("shouldTranslate").is_some_and(|flag| file[flag.span.clone()].ends_with("false")) {
             pass.report.skip(super::comment::MARKED);
             continue;

@@ -136,7 +136,7 @@ impl Catalog {
         };
         let has_all_forms = !message.is_numerus || message.held.len() >= self.held_forms.len();
         let is_filled = message.is_filled() && has_all_forms;
-        if self.targets == Targets::Wanted && is_filled && state.is_none() {
+        if self.targets == Targets::Wanted && is_filled && state.is_none() && !pass.ignores_targets() {
             pass.report.finished += 1;
             if pass.reads_targets() {
                 self.offer(message, &message.held, &unit, splice, pass)?;

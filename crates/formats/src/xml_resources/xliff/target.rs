@@ -68,7 +68,7 @@ impl<'a> Slot<'a> {
     }
 
     pub(super) fn walk(&self, unit: &Unit, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
-        let accepted = self.accepted_target();
+        let accepted = self.accepted_target().filter(|_| !pass.ignores_targets());
         let accepted_segments = accepted.map(marked_segments).unwrap_or_default();
         if let Some(target) = accepted.filter(|_| !accepted_segments.iter().any(|segment| segment.is_blank())) {
             pass.report.finished += 1;
