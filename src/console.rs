@@ -17,6 +17,8 @@ pub enum Exit {
     Usage = 2,
     /// Done, but some segments kept their source text.
     Partial = 3,
+    /// Waiting for an assistant or a person.
+    Waiting = 4,
     Interrupted = 130,
 }
 

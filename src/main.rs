@@ -11,8 +11,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
 use crate::commands::{
-    Context, access, account, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve, sync,
-    team, translate,
+    Context, access, account, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve,
+    style_guides, sync, team, translate,
 };
 use crate::console::{Console, Exit};
 
@@ -60,6 +60,8 @@ enum Command {
     Account(account::Command),
     /// Manage the fixed translations of terms
     Glossaries(glossaries::Arguments),
+    /// List and set the rules on tone and wording
+    StyleGuides(style_guides::Arguments),
     #[command(flatten)]
     Memory(memory::Command),
     #[command(flatten)]
@@ -105,6 +107,7 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Batches(arguments) => runtime::run(arguments.run(context()?)),
         Command::Account(command) => runtime::run(command.run(context()?)),
         Command::Glossaries(arguments) => runtime::run(arguments.run(context()?)),
+        Command::StyleGuides(arguments) => runtime::run(arguments.run(context()?)),
         Command::Keys(arguments) => runtime::run(arguments.run(context()?)),
         Command::Workspaces(arguments) => runtime::run(arguments.run(context()?)),
         Command::Memory(command) => runtime::run(command.run(context()?)),

@@ -105,8 +105,12 @@ impl Command {
                 return console.show(&batch, || describe(batch.clone()));
             }
             Self::Segments { id, language, state, search, paging } => {
-                let page = client.call(ListSegments { batch_id: id, language, state, search, paging: paging.into() });
-                return show_page(console, &page.await?, |segments| readable(&json!(segments)));
+                let list =
+                    ListSegments { batch_id: id, language, state, search, segment_id: None, paging: paging.into() };
+                let SegmentPage { data, has_more, next_cursor, .. } = client.call(list).await?;
+                return show_page(console, &Page { data, has_more, next_cursor }, |segments| {
+                    readable(&json!(segments))
+                });
             }
             Self::Result { id, language, output, force } => {
                 let (output_path, overwrite) = (output, Some(force));

@@ -13,6 +13,7 @@ pub mod models;
 mod paging;
 pub mod projects;
 pub mod serve;
+pub mod style_guides;
 pub mod sync;
 pub mod team;
 pub mod translate;

@@ -5,8 +5,9 @@ use std::io::IsTerminal;
 use clap::builder::NonEmptyStringValueParser;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use tolka_client::{FileOutcome, Request, Run};
+use tolka_client::{Client, FileOutcome, Request, Run};
 use tolka_service::operations::SegmentView;
+use tolka_service::operations::text::TranslateText;
 use tolka_service::{BatchView, Counts, ErrorCode, Plan, PlanArguments, Result, Status};
 use tolka_text::Issue;
 
@@ -20,8 +21,11 @@ const FLAGGED_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(required = true, value_name = "FILE", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(required_unless_present = "text", value_name = "FILE", value_parser = NonEmptyStringValueParser::new())]
     files: Vec<String>,
+    /// Translate this text instead of a file, at once; can be repeated
+    #[arg(long, conflicts_with_all = ["files", "output", "instruction", "dry_run", "save_batch", "no_remember"])]
+    text: Vec<String>,
     /// The target languages, as in de,fr or German
     #[arg(long, value_name = "LANGUAGES", value_delimiter = ',', required_unless_present = "instruction")]
     to: Vec<String>,
@@ -40,7 +44,16 @@ pub struct Arguments {
     /// A glossary to apply besides the pair's default one; can be repeated
     #[arg(long, value_name = "NAME")]
     glossary: Vec<String>,
-    /// local, pseudo or an engine from config.toml [default: the one for the quality]
+    /// A style guide to follow in place of the default one
+    #[arg(long, value_name = "NAME")]
+    style_guide: Option<String>,
+    /// Guidance on tone or wording, for engines that can follow it
+    #[arg(long, value_name = "TEXT")]
+    custom_instructions: Option<String>,
+    /// Keep the results out of the translation memory
+    #[arg(long)]
+    no_remember: bool,
+    /// local, pseudo, agent, human or an engine from config.toml [default: the one for the quality]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
     /// lite is faster and costs a third
@@ -65,6 +78,9 @@ pub struct Arguments {
 
 impl Arguments {
     pub async fn run(self, context: Context) -> Result<Exit> {
+        if !self.text.is_empty() {
+            return context.with_client(async |client| self.translate_text(client, context.console).await).await;
+        }
         let (is_dry_run, is_confirmed, is_saved) = (self.dry_run, self.yes, self.save_batch);
         let (client, stop) = (context.client().await?, on_interrupt());
         let mut run = Run::plan(&client, self.into_request(), stop.clone()).await?;
@@ -83,16 +99,51 @@ impl Arguments {
         Ok(if stop.is_cancelled() { Exit::Interrupted } else { exit })
     }
 
+    async fn translate_text(self, client: &Client, console: Console) -> Result<Exit> {
+        let Ok([target_language]) = <[String; 1]>::try_from(self.targets()) else {
+            return Err(ErrorCode::InvalidArgument.error("--text takes one target language, as in --to de."));
+        };
+        let request = TranslateText {
+            texts: self.text,
+            target_language,
+            source_language: self.from,
+            glossaries: Some(self.glossary),
+            style_guide: self.style_guide,
+            keep: Some(self.keep),
+            context: self.custom_instructions,
+            quality: Some(self.quality.into()),
+            engine: self.engine,
+            max_credits: self.max_credits,
+            ..TranslateText::default()
+        };
+        let answer = client.call(request).await?;
+        let issues = || answer.translations.iter().flat_map(|translation| &translation.issues);
+        answer.not_included.iter().for_each(|reason| say(format!("not included: {reason}")));
+        issues().for_each(|issue| {
+            say(format!("{}: {}", if issue.is_error() { "not translated" } else { "warning" }, issue.message))
+        });
+        console
+            .show(&answer, || answer.translations.iter().map(|one| one.text.as_str()).collect::<Vec<_>>().join("\n"))?;
+        Ok(if issues().any(Issue::is_error) { Exit::Partial } else { Exit::Done })
+    }
+
+    fn targets(&self) -> Vec<String> {
+        self.to.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+    }
+
     fn into_request(self) -> Request {
-        let targets = self.to.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        let targets = self.targets();
         Request {
             plan: PlanArguments {
                 instruction: self.instruction,
                 source_language: self.from,
-                target_languages: Some(targets.collect()),
+                target_languages: Some(targets),
                 engine: self.engine,
                 keep: Some(self.keep),
                 glossaries: Some(self.glossary),
+                style_guide: self.style_guide,
+                custom_instructions: self.custom_instructions,
+                remember: self.no_remember.then_some(false),
                 ..PlanArguments::default()
             },
             files: self.files,
@@ -151,6 +202,7 @@ pub(super) fn describe(plan: &Plan) -> String {
         ("Words by part", parts.collect()),
         ("Will not touch", plan.will_not_touch.clone()),
         ("Rules", plan.special_rules.clone()),
+        ("Terms that recur", plan.suggested_terms.iter().map(|suggested| suggested.term.clone()).collect()),
         ("Assumptions", plan.assumptions.clone()),
         ("Warnings", plan.warnings.clone()),
         ("Not included", plan.not_included.clone()),
@@ -177,17 +229,24 @@ fn report(console: Console, outcomes: &[FileOutcome], is_dry_run: bool, is_saved
     console.show(&value, || {
         let plans = outcomes.iter().filter(|_| is_dry_run).filter_map(|outcome| outcome.batch.as_ref()?.plan.as_ref());
         let paths = outcomes.iter().flat_map(|outcome| &outcome.files).filter_map(|file| file.path.as_deref());
-        plans.map(describe).chain(paths.map(short_path)).collect::<Vec<_>>().join("\n")
+        let waiting = outcomes.iter().flat_map(|outcome| &outcome.batch).filter(|batch| batch.waiting_for.is_some());
+        plans
+            .map(describe)
+            .chain(paths.map(short_path))
+            .chain(waiting.map(|batch| batch.id.clone()))
+            .collect::<Vec<_>>()
+            .join("\n")
     })?;
     let failure = outcomes.iter().find_map(|outcome| outcome.error.as_ref()).map(Exit::from);
     let is_partial = outcomes.iter().flat_map(|outcome| &outcome.batch).any(|batch| batch.report.failed > 0);
-    Ok(failure.unwrap_or(if is_partial { Exit::Partial } else { Exit::Done }))
+    let is_waiting = outcomes.iter().flat_map(|outcome| &outcome.batch).any(|batch| batch.waiting_for.is_some());
+    Ok(failure.or(is_waiting.then_some(Exit::Waiting)).unwrap_or(if is_partial { Exit::Partial } else { Exit::Done }))
 }
 
 fn remark_on(outcome: &FileOutcome, is_saved: bool) {
     outcome.error.iter().for_each(complain);
     let Some(batch) = &outcome.batch else { return };
-    let (name, Counts { translated, reused, flagged, failed }) = (&batch.file_name, batch.report);
+    let (name, Counts { translated, reused, flagged, failed, pending, .. }) = (&batch.file_name, batch.report);
     fn line(segment: &SegmentView) -> (&str, &str, &[Issue]) {
         (&segment.language, &segment.location, &segment.issues)
     }
@@ -204,7 +263,13 @@ fn remark_on(outcome: &FileOutcome, is_saved: bool) {
             if batch.models.is_empty() { String::new() } else { format!(", with {}", batch.models.join(", ")) };
         say(format!("{name}: {translated} translated, {reused} reused, {flagged} flagged, {failed} failed{models}."));
     }
-    if outcome.is_resumable {
+    if !batch.tokens.is_zero() {
+        say(format!("The provider counted {} tokens in and {} out.", batch.tokens.input, batch.tokens.output));
+    }
+    if let Some(engine) = &batch.waiting_for {
+        let who = if engine == "agent" { "Ask your assistant to translate it" } else { "Translate it in the web app" };
+        say(format!("The batch {} waits for {pending} translations. {who}, then run this again.", batch.id));
+    } else if outcome.is_resumable {
         say(format!("The finished work is kept in the batch {}. The same command picks it up.", batch.id));
     } else if is_saved {
         say(format!("Saved as the batch {}.", batch.id));

@@ -39,6 +39,7 @@ pub struct Translated {
     /// What the user should be told, such as that a model was passed over.
     pub notes: Vec<String>,
     pub tokens: Tokens,
+    pub stopped: Option<Error>,
 }
 
 /// Translates a chunk, and returns no target that has an error. Dropping the future cancels the work.

@@ -16,6 +16,8 @@ pub(crate) fn input(operation: &Descriptor, surface: Surface) -> Map<String, Val
     let useless = if surface == Surface::McpStdio { &["upload_id"] } else { LOCAL_ARGUMENTS };
     if let Value::Object(properties) = schema.entry("properties").or_insert_with(|| Map::new().into()) {
         properties.retain(|name, _| !useless.contains(&name.as_str()));
+        // Over MCP it goes without saying.
+        properties.retain(|name, _| name != "by_assistant" || !surface.is_mcp());
     }
     schema
 }

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tolka_store::Counts;
+use tolka_store::{ChunkTargets, Counts};
 use tolka_text::glossary::Term;
 use tolka_text::{Content, Issue, Language, Segment};
 
-use crate::{Output, Plan};
+use crate::{Output, Plan, Result};
 
 /// What planning learnt about the file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,12 +27,15 @@ pub(crate) struct Sources {
     pub repeats: Vec<(usize, Segment)>,
     /// The glossary terms that occur in them.
     pub terms: Vec<Term>,
+    /// The end of the paragraph before the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preceding: Option<String>,
 }
 
 impl Sources {
     /// In the order of [`Targets::targets`].
-    pub fn into_all(self) -> impl Iterator<Item = Segment> {
-        self.segments.into_iter().chain(self.repeats.into_iter().map(|(_, segment)| segment))
+    pub fn all(&self) -> impl Iterator<Item = &Segment> {
+        self.segments.iter().chain(self.repeats.iter().map(|(_, segment)| segment))
     }
 }
 
@@ -43,31 +46,85 @@ pub(crate) struct Targets {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Target {
     /// The segment's id, so that merging need not read the sources.
     pub id: String,
-    /// `None` if the segment failed.
+    /// `None` if the segment failed or, without issues, is pending.
     pub text: Option<Content>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub issues: Vec<Issue>,
-    #[serde(default, skip_serializing_if = "Origin::is_engine")]
+    #[serde(skip_serializing_if = "Origin::is_engine")]
     pub origin: Origin,
+    /// Who submitted the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// Who accepted the text as it is now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
+    /// How often one text has replaced another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrections: Option<u64>,
+}
+
+impl Target {
+    pub fn is_pending(&self) -> bool {
+        self.text.is_none() && self.issues.is_empty()
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.text.is_some() && !self.issues.is_empty() && self.reviewer.is_none()
+    }
+
+    /// 0 until there is a text.
+    pub fn version(&self) -> u64 {
+        u64::from(self.text.is_some()) + self.corrections.unwrap_or(0)
+    }
+
+    /// Takes on another's text and all that is known of it.
+    pub fn replace(&mut self, new: Self) {
+        let corrections = Some(self.version()).filter(|&count| count > 0);
+        *self = Self { id: std::mem::take(&mut self.id), corrections, ..new };
+    }
 }
 
 impl Targets {
-    /// The first `originals` targets are the engine's, and the rest are repeats.
-    pub fn counts(&self, originals: usize) -> Counts {
-        let mut counts = Counts::default();
+    /// The stored targets or, for a chunk that has none yet, those that it starts with.
+    pub fn read(document: Option<&str>, sources: &Sources) -> Result<Self> {
+        let Some(document) = document else {
+            let pending = |segment: &Segment| Target { id: segment.id.clone(), ..Target::default() };
+            return Ok(Self { targets: sources.all().map(pending).collect(), ..Self::default() });
+        };
+        Ok(serde_json::from_str(document)?)
+    }
+
+    /// Gives each repeat that has no text the outcome of its first occurrence.
+    pub fn fill_repeats(&mut self, sources: &Sources) {
+        let (originals, repeats) = self.targets.split_at_mut(sources.segments.len());
+        for (target, (first, _)) in repeats.iter_mut().zip(&sources.repeats).filter(|(target, _)| target.text.is_none())
+        {
+            target.replace(originals[*first].clone());
+        }
+    }
+
+    pub fn stored(&self, sources: &Sources) -> Result<ChunkTargets> {
+        let (mut counts, mut pending_words) = (Counts::default(), 0);
         for (index, target) in self.targets.iter().enumerate() {
+            let original = sources.segments.get(index);
             match target.text {
+                None if target.is_pending() => {
+                    counts.pending += 1;
+                    pending_words += original.map_or(0, Segment::words) as u64;
+                }
                 None => counts.failed += 1,
-                Some(_) if index < originals => counts.translated += 1,
+                Some(_) if original.is_some() => counts.translated += 1,
                 Some(_) => counts.reused += 1,
             }
-            counts.flagged += u64::from(target.text.is_some() && !target.issues.is_empty());
+            counts.flagged += u64::from(target.is_flagged());
+            counts.reviewed += u64::from(target.reviewer.is_some());
         }
-        counts
+        Ok(ChunkTargets { document: serde_json::to_string(self)?, counts, pending_words })
     }
 }
 
@@ -93,6 +150,12 @@ impl Origin {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Results {
     pub files: Vec<ResultFile>,
+    /// The batch's count of edits when the files were made.
+    #[serde(default)]
+    pub edits: u64,
+    /// The translations that the files' format could not take.
+    #[serde(default)]
+    pub unwritten: u64,
     pub models: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -103,7 +166,21 @@ pub(crate) struct ResultFile {
     pub key: String,
 }
 
+/// What the document of a chunk's segments holds if this segment is among them.
+pub(crate) fn trace_of(segment_id: &str) -> String {
+    format!("{{\"id\":{},", serde_json::Value::from(segment_id))
+}
+
 /// Every blob of a batch lies under the batch's id.
 pub(crate) fn source_key(batch_id: &str) -> String {
     format!("{batch_id}/source")
+}
+
+/// Keeps a list of models or notes short enough for a tool result.
+pub(crate) fn add_new(list: &mut Vec<String>, items: impl IntoIterator<Item = String>) {
+    for item in items {
+        if list.len() < 100 && !list.contains(&item) {
+            list.push(item);
+        }
+    }
 }

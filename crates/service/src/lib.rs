@@ -12,11 +12,14 @@ pub mod operations;
 mod outputs;
 mod plan;
 mod readable;
+mod results;
 mod runs;
+mod segment_set;
 mod service;
 mod settings;
 mod spreadsheet;
 mod view;
+mod waiting;
 mod worker;
 
 pub use access::FileAccess;
@@ -25,13 +28,17 @@ pub use error::{Error, ErrorCode, Result};
 pub use operation::{Call, Confirmation, Descriptor, Effect, FileLink, Operation, Reply, Session, Spec, Surface};
 pub use operations::access::{Download, StoredUpload};
 pub use outputs::{Output, Placement, telling_part, with_languages};
-pub use plan::{Credits, LanguagePlan, MatchedGlossary, Plan, PlanArguments, PreviewItem, TierPlan, Totals};
+pub use plan::{
+    Credits, LanguagePlan, MatchedGlossary, Plan, PlanArguments, PreviewItem, SuggestedTerm, TierPlan, Totals,
+};
 pub use readable::readable;
 pub use runs::RunLock;
+pub use segment_set::{SegmentResult, SegmentResults, SegmentSet};
 pub use service::{Role, Service};
 pub use settings::{Config, Settings, Tiers};
 pub use spreadsheet::csv_rows;
-pub use tolka_engines::Quality;
-pub use tolka_store::{Caller, Counts, Scope, Status};
+pub use tolka_engines::{Formality, Quality};
+pub use tolka_store::{Caller, Counts, Scope, Status, TokenCounts};
 pub use view::{BatchProgress, BatchView};
+pub use waiting::Waiting;
 pub use worker::{Observer, Progress, Worker};

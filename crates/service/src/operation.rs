@@ -26,6 +26,10 @@ pub enum Surface {
 
 impl Surface {
     pub const ALL: &[Self] = &[Self::CommandLine, Self::McpStdio, Self::McpHttp, Self::Rest];
+
+    pub fn is_mcp(self) -> bool {
+        matches!(self, Self::McpStdio | Self::McpHttp)
+    }
 }
 
 /// What an operation does to the things that exist.
@@ -60,7 +64,7 @@ pub struct Session {
     pub files: FileAccess,
 }
 
-/// Proof that the permission check has passed. Only this module makes one.
+/// Proof that the permission check has passed, for this operation or for one that it is a step of.
 pub struct Call<'a> {
     pub(crate) service: &'a Service,
     pub(crate) session: &'a Session,

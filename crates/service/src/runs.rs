@@ -7,11 +7,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use tolka_store::{BatchFilter, Status, new_id};
+use tolka_store::{BatchFilter, Caller, new_id};
 
 use crate::disk::{create_private_folder, file_error};
 use crate::operations::DeleteBatch;
-use crate::{ErrorCode, Result, Service, Session};
+use crate::{BatchView, Call, ErrorCode, FileAccess, Operation, Result, Service, Session, Surface};
 
 /// After a week, nobody is coming back for a killed run.
 const ABANDONED_AFTER_MILLISECONDS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -71,11 +71,37 @@ impl Service {
         Ok(self.store().await?.detach_batch(&session.caller, batch_id).await?)
     }
 
-    /// Erases what an earlier run left under this idempotency key, if its status calls for that.
-    pub async fn discard_run(&self, session: &Session, idempotency_key: &str, when: fn(Status) -> bool) -> Result<()> {
+    /// Erases what an earlier run left under this idempotency key, if its state calls for that.
+    pub async fn discard_run(
+        &self,
+        session: &Session,
+        idempotency_key: &str,
+        when: fn(&BatchView) -> bool,
+    ) -> Result<()> {
         let earlier = self.store().await?.batch_by_key(&session.caller, idempotency_key).await?;
-        if let Some(batch) = earlier.filter(|batch| when(batch.status)) {
-            self.call(session, DeleteBatch { batch_id: batch.id }).await?;
+        if let Some(batch) = earlier.map(BatchView::new).transpose()?.filter(when) {
+            self.erase_run(session, &batch.id).await?;
+        }
+        Ok(())
+    }
+
+    /// Erases a batch that has served its purpose, whatever scopes its maker has.
+    pub async fn erase_run(&self, session: &Session, batch_id: &str) -> Result<()> {
+        match (DeleteBatch { batch_id: batch_id.to_owned() }).run(Call { service: self, session }).await {
+            Err(error) if error.code != ErrorCode::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Erases the batches that were only kept for a while.
+    pub(crate) async fn erase_expired_batches(&self) -> Result<()> {
+        for batch in self.store().await?.expired_batches().await? {
+            let session = Session {
+                caller: Caller::local(batch.workspace),
+                surface: Surface::CommandLine,
+                files: FileAccess::None,
+            };
+            self.erase_run(&session, &batch.id).await?;
         }
         Ok(())
     }
@@ -85,11 +111,8 @@ impl Service {
         let created_before = Some(tolka_store::now() - ABANDONED_AFTER_MILLISECONDS);
         let filter = BatchFilter { attached: Some(true), created_before, ..BatchFilter::default() };
         for batch in self.store().await?.batches(&session.caller, filter, 100).await? {
-            match self.call(session, DeleteBatch { batch_id: batch.id }).await {
-                Err(error) if error.code != ErrorCode::NotFound => return Err(error),
-                _ => {}
-            }
+            self.erase_run(session, &batch.id).await?;
         }
-        Ok(())
+        self.erase_expired_batches().await
     }
 }

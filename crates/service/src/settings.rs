@@ -13,7 +13,7 @@ use tolka_store::Location;
 use crate::disk::file_error;
 use crate::network::server_url;
 use crate::operations::access::{Lifetimes, UrlRules};
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, ErrorCode, Result, Waiting};
 
 const LOCAL: &str = "local";
 const DEFAULT_RATE_LIMIT: u32 = 100;
@@ -128,6 +128,7 @@ impl Settings {
         let mut engines = Engines::default();
         engines.add(self.local_engine(LOCAL, None));
         engines.add(Pseudo::default());
+        Waiting::add_all(&mut engines);
         for (name, EngineConfig::Local { model }) in &self.config.engines {
             engines.add(self.local_engine(name, model.clone()));
         }

@@ -3,16 +3,24 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tolka_store::{Batch, Counts, Status};
+use tolka_store::{Batch, Counts, Status, TokenCounts};
 
 use crate::documents::{Analysis, Results};
-use crate::{Error, Plan, Result};
+use crate::plan::is_resumable;
+use crate::waiting::{AGENT, waiting_for};
+use crate::{Error, Plan, Result, SegmentSet};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct BatchView {
     pub id: String,
     pub status: Status,
     pub next_action: String,
+    /// `agent` or `human`, while the batch waits for their translations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<String>,
+    /// An engine's error stopped it, and it can go on from its finished work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub resumable: bool,
     pub name: String,
     pub file_name: String,
     pub format: String,
@@ -26,6 +34,8 @@ pub struct BatchView {
     pub credits_reserved: u64,
     pub credits_charged: u64,
     pub report: Counts,
+    #[serde(default, skip_serializing_if = "TokenCounts::is_zero")]
+    pub tokens: TokenCounts,
     /// The models that really translated, once the batch is complete.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<String>,
@@ -52,9 +62,11 @@ impl BatchView {
         Ok(Self {
             next_action: next_action(&batch),
             progress: progress(&batch),
+            waiting_for: waiting_for(&batch).map(str::to_owned),
+            resumable: is_resumable(&batch),
             id: batch.id,
             status: batch.status,
-            name: batch.name,
+            name: SegmentSet::name_in(&batch.name).map(str::to_owned).unwrap_or(batch.name),
             file_name: batch.file_name,
             format: analysis.format,
             archived: batch.archived,
@@ -65,6 +77,7 @@ impl BatchView {
             credits_reserved: batch.credits_reserved,
             credits_charged: batch.credits_charged,
             report: batch.counts,
+            tokens: batch.tokens,
             models: results.models,
             notes: results.notes,
             created_by: batch.created_by,
@@ -84,6 +97,14 @@ fn next_action(batch: &Batch) -> String {
              expected_plan_revision {}; otherwise call plan_translation with a `refinement`.",
             batch.plan_revision
         ),
+        Status::Translating if waiting_for(batch) == Some(AGENT) => {
+            "Translate it yourself: call list_segments with state `pending`, answer with submit_translations, and \
+             repeat until none is left."
+                .into()
+        }
+        Status::Translating if waiting_for(batch).is_some() => {
+            "Tell the user that the batch waits for a person to translate it in the web app.".into()
+        }
         Status::Translating if batch.words_finished == 0 => {
             "Call get_batch with `wait_seconds`. The first use of a model includes its download.".into()
         }
@@ -93,6 +114,11 @@ fn next_action(batch: &Batch) -> String {
                 .into()
         }
         Status::Completed => "Call get_batch_result_link.".into(),
+        Status::Failed if is_resumable(batch) => {
+            "Tell the user about `error`. The finished work is kept: once the cause is mended, plan_translation with \
+             only the `batch_id` quotes the rest."
+                .into()
+        }
         Status::Failed => "Tell the user about `error`. Once its cause is mended, create the translation again.".into(),
         Status::Cancelled => "None. To start again, create a new translation.".into(),
     }
@@ -102,7 +128,7 @@ fn progress(batch: &Batch) -> BatchProgress {
     if batch.status == Status::Completed {
         return BatchProgress { percent: 100, estimated_seconds_remaining: Some(0) };
     }
-    let started = batch.approved_at.filter(|_| batch.status.is_running() && batch.words_finished > 0);
+    let started = batch.approved_at.filter(|_| is_working(batch) && batch.words_finished > 0);
     BatchProgress {
         // The last percent is the merge.
         percent: (100 * batch.words_finished / batch.words_total.max(1)).min(99),
@@ -111,6 +137,11 @@ fn progress(batch: &Batch) -> BatchProgress {
             (elapsed * (batch.words_total - batch.words_finished) / batch.words_finished).div_ceil(1000)
         }),
     }
+}
+
+/// Whether the batch will change without anyone acting on it.
+pub(crate) fn is_working(batch: &Batch) -> bool {
+    batch.status.is_running() && waiting_for(batch).is_none()
 }
 
 pub(crate) fn show_time(milliseconds: i64) -> String {

@@ -60,11 +60,18 @@ CREATE TABLE chunks (
 );
 
 CREATE TABLE targets (
-    batch_id TEXT NOT NULL REFERENCES batches (id) ON DELETE CASCADE,
-    position BIGINT NOT NULL,
-    flagged  BIGINT NOT NULL,
-    failed   BIGINT NOT NULL,
-    targets  TEXT NOT NULL,
+    batch_id      TEXT NOT NULL REFERENCES batches (id) ON DELETE CASCADE,
+    position      BIGINT NOT NULL,
+    version       BIGINT NOT NULL,
+    translated    BIGINT NOT NULL,
+    reused        BIGINT NOT NULL,
+    flagged       BIGINT NOT NULL,
+    failed        BIGINT NOT NULL,
+    pending       BIGINT NOT NULL,
+    reviewed      BIGINT NOT NULL,
+    pending_words BIGINT NOT NULL,
+    -- Last, so that SQLite can read the counts without it.
+    targets       TEXT NOT NULL,
     PRIMARY KEY (batch_id, position)
 );
 

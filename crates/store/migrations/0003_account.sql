@@ -14,9 +14,9 @@ CREATE TABLE grants (
 );
 CREATE INDEX grants_in_turn ON grants (workspace_id, expires_at, id);
 
--- What a running batch has taken from each grant, so that it goes back to the same one.
+-- What a batch has taken from each grant, so that it goes back to the same one.
 CREATE TABLE holds (
-    batch_id TEXT NOT NULL,
+    batch_id TEXT NOT NULL REFERENCES batches (id) ON DELETE CASCADE,
     grant_id TEXT NOT NULL REFERENCES grants (id),
     reserved BIGINT NOT NULL,
     charged  BIGINT NOT NULL DEFAULT 0,

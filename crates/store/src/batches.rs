@@ -6,7 +6,7 @@ use sqlx::any::AnyRow;
 use crate::account::{Action, Event};
 use crate::chunks::insert_chunks;
 use crate::sql::{get_count, get_named};
-use crate::{Caller, NewChunk, Result, Store, now};
+use crate::{Caller, Counts, NewChunk, Result, Store, TokenCounts, now};
 
 named_enum! {
     Status {
@@ -21,7 +21,6 @@ named_enum! {
 }
 
 impl Status {
-    /// Whether the batch will change without anyone acting on it.
     pub fn is_running(self) -> bool {
         matches!(self, Self::Analyzing | Self::Translating)
     }
@@ -29,19 +28,6 @@ impl Status {
     pub fn is_finished(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
     }
-}
-
-/// Segments by outcome.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-pub struct Counts {
-    /// Translated by the engine.
-    pub translated: u64,
-    /// Took the translation of an equal segment.
-    pub reused: u64,
-    /// Translated or reused, with a warning.
-    pub flagged: u64,
-    /// Kept their source text.
-    pub failed: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -66,10 +52,13 @@ pub struct Batch {
     pub credits_reserved: u64,
     pub credits_charged: u64,
     pub words_total: u64,
-    /// Words of the chunks that are stored, failed segments included.
+    /// Words of the segments that are no longer pending, failed ones included.
     pub words_finished: u64,
     pub words_translated: u64,
     pub counts: Counts,
+    pub tokens: TokenCounts,
+    /// Rises with every submission.
+    pub edits: u64,
     pub results: Option<String>,
     pub error: Option<String>,
     pub created_by: String,
@@ -79,6 +68,7 @@ pub struct Batch {
     pub finished_at: Option<i64>,
 }
 
+#[derive(Default)]
 pub struct NewBatch {
     pub id: String,
     pub project: Option<String>,
@@ -91,6 +81,8 @@ pub struct NewBatch {
     pub request_hash: String,
     /// The upload that its file came from. Each makes one batch.
     pub upload_id: Option<String>,
+    /// A batch that is only kept until then is left out of lists.
+    pub expires_at: Option<i64>,
 }
 
 /// What planning found.
@@ -132,8 +124,8 @@ impl Store {
         let insert = sql!(
             "INSERT INTO batches (id, workspace_id, project_id, name, search_text, file_name, source_path, status,
                 attached, idempotency_key, request_hash, settings, plan, plan_revision, words_total, created_by,
-                created_at, upload_id)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
+                created_at, upload_id, expires_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING *",
             &batch.id,
             &caller.workspace,
             batch.project,
@@ -152,6 +144,7 @@ impl Store {
             &caller.actor,
             now(),
             batch.upload_id,
+            batch.expires_at.unwrap_or(0),
         );
         let mut transaction = self.begin().await?;
         let Some(row) = insert.row(&mut transaction).await? else { return Ok(None) };
@@ -171,7 +164,8 @@ impl Store {
         )
         .then(caller.where_batch(&batch.id))
         .then(sql!(
-            "AND plan_revision = ? AND status IN ('awaiting_instructions', 'awaiting_approval') RETURNING *",
+            "AND plan_revision = ? AND status IN ('awaiting_instructions', 'awaiting_approval') AND engine IS NULL
+             RETURNING *",
             batch.plan_revision
         ));
         let mut transaction = self.begin().await?;
@@ -179,6 +173,30 @@ impl Store {
         sql!("DELETE FROM chunks WHERE batch_id = ?", &batch.id).execute(&mut transaction).await?;
         insert_chunks(&mut transaction, &batch.id, planned.chunks.unwrap_or_default()).await?;
         commit_change(transaction, caller, Some(row), Action::Planned).await
+    }
+
+    /// Lets a stopped batch await approval for what it still lacks. `None` if it has changed since it was read.
+    pub async fn reopen_batch(&self, caller: &Caller, batch: &Batch, plan: String) -> Result<Option<Batch>> {
+        let update = sql!(
+            "UPDATE batches SET status = 'awaiting_approval', plan = ?, plan_revision = plan_revision + 1,
+                error = NULL, approved_by = NULL, finished_at = NULL",
+            plan
+        )
+        .then(caller.where_batch(&batch.id))
+        .then(sql!(
+            "AND plan_revision = ? AND status = ? RETURNING *",
+            batch.plan_revision,
+            batch.status.name()
+        ));
+        let mut transaction = self.begin().await?;
+        let row = update.row(&mut transaction).await?;
+        commit_change(transaction, caller, row, Action::Planned).await
+    }
+
+    /// Some of the batches whose time is up, of any workspace.
+    pub async fn expired_batches(&self) -> Result<Vec<Batch>> {
+        let select = sql!("SELECT * FROM batches WHERE expires_at > 0 AND expires_at < ? LIMIT 1000", now());
+        select.rows(&mut *self.connection().await?).await?.iter().map(Batch::from_row).collect()
     }
 
     pub async fn batch(&self, caller: &Caller, id: &str) -> Result<Option<Batch>> {
@@ -200,7 +218,7 @@ impl Store {
     /// Newest first.
     pub async fn batches(&self, caller: &Caller, filter: BatchFilter, limit: u64) -> Result<Vec<Batch>> {
         let escaped = |text: String| text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        let select = sql!("SELECT * FROM batches WHERE")
+        let select = sql!("SELECT * FROM batches WHERE expires_at = 0 AND")
             .then(caller.can_see())
             .filter("AND status = ?", filter.status.map(Status::name))
             .filter("AND archived = ?", filter.archived)
@@ -267,12 +285,9 @@ impl Batch {
             words_total: get_count(row, "words_total")?,
             words_finished: get_count(row, "words_finished")?,
             words_translated: get_count(row, "words_translated")?,
-            counts: Counts {
-                translated: get_count(row, "translated")?,
-                reused: get_count(row, "reused")?,
-                flagged: get_count(row, "flagged")?,
-                failed: get_count(row, "failed")?,
-            },
+            counts: Counts::from_row(row)?,
+            tokens: TokenCounts::from_row(row)?,
+            edits: get_count(row, "edits")?,
             results: row.try_get("results")?,
             error: row.try_get("error")?,
             created_by: row.try_get("created_by")?,

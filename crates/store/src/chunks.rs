@@ -3,7 +3,7 @@
 use sqlx::{AnyConnection, Row};
 
 use crate::sql::get_count;
-use crate::{Caller, Lease, Result, Store};
+use crate::{Caller, Result, Store};
 
 pub struct NewChunk {
     pub language: String,
@@ -18,6 +18,8 @@ pub struct Chunk {
     pub segments: String,
     /// `None` until the chunk is translated.
     pub targets: Option<String>,
+    /// Of the targets. 0 while there are none.
+    pub version: u64,
 }
 
 #[derive(Default)]
@@ -26,6 +28,9 @@ pub struct ChunkFilter {
     pub only_pending: bool,
     pub with_flagged: bool,
     pub with_failed: bool,
+    pub with_reviewed: bool,
+    /// A piece of the segments' document.
+    pub holding: Option<String>,
 }
 
 impl Store {
@@ -38,7 +43,8 @@ impl Store {
         filter: &ChunkFilter,
     ) -> Result<Option<Chunk>> {
         let select = sql!(
-            "SELECT position, language, segments, targets FROM chunks LEFT JOIN targets USING (batch_id, position)
+            "SELECT position, language, segments, targets, COALESCE(version, 0) AS version
+             FROM chunks LEFT JOIN targets USING (batch_id, position)
              WHERE position >= ? AND batch_id = (SELECT id FROM batches",
             position
         )
@@ -47,7 +53,12 @@ impl Store {
         .filter("AND language = ?", filter.language.as_ref())
         .filter("AND flagged > ?", filter.with_flagged.then_some(0_u64))
         .filter("AND failed > ?", filter.with_failed.then_some(0_u64))
-        .then(sql!(if filter.only_pending { "AND failed IS NULL" } else { "" }))
+        .filter("AND reviewed > ?", filter.with_reviewed.then_some(0_u64))
+        .filter(
+            if self.is_sqlite { "AND instr(segments, ?) > 0" } else { "AND strpos(segments, ?) > 0" },
+            filter.holding.as_ref(),
+        )
+        .then(sql!(if filter.only_pending { "AND COALESCE(pending, 1) > 0" } else { "" }))
         .then(sql!("ORDER BY position LIMIT 1"));
         let Some(row) = select.row(&mut *self.connection().await?).await? else { return Ok(None) };
         Ok(Some(Chunk {
@@ -55,18 +66,8 @@ impl Store {
             language: row.try_get("language")?,
             segments: row.try_get("segments")?,
             targets: row.try_get("targets")?,
+            version: get_count(&row, "version")?,
         }))
-    }
-
-    /// The language and the targets of each chunk of the leased batch, in order.
-    pub async fn leased_targets(&self, lease: &Lease) -> Result<Vec<(String, String)>> {
-        let select = sql!(
-            "SELECT language, targets FROM chunks JOIN targets USING (batch_id, position)
-             WHERE batch_id = ? ORDER BY position",
-            &lease.batch.id
-        );
-        let rows = select.rows(&mut *self.connection().await?).await?;
-        rows.into_iter().map(|row| Ok((row.try_get("language")?, row.try_get("targets")?))).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The append-only record of credits reserved, spent and given back.
 
+use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use crate::sql::{get_count, get_named};
@@ -15,28 +16,52 @@ named_enum! {
     }
 }
 
+/// What an engine's provider counted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+pub struct TokenCounts {
+    pub input: u64,
+    /// Those of `input` that came from the provider's cache.
+    pub cached_input: u64,
+    pub output: u64,
+}
+
+impl TokenCounts {
+    pub fn is_zero(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(crate) fn from_row(row: &AnyRow) -> Result<Self> {
+        Ok(Self {
+            input: get_count(row, "input_tokens")?,
+            cached_input: get_count(row, "cached_tokens")?,
+            output: get_count(row, "output_tokens")?,
+        })
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     pub kind: EntryKind,
     pub credits: u64,
     pub words: u64,
     pub language: Option<String>,
+    pub tokens: TokenCounts,
 }
 
 impl Entry {
     pub(crate) fn new(kind: EntryKind, credits: u64) -> Self {
-        Self { kind, credits, words: 0, language: None }
+        Self { kind, credits, words: 0, language: None, tokens: TokenCounts::default() }
     }
 
     /// An entry for nothing is left out.
     pub(crate) async fn append(self, connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
-        if self.credits == 0 && self.words == 0 {
+        if self.credits == 0 && self.words == 0 && self.tokens.is_zero() {
             return Ok(());
         }
         let insert = sql!(
             "INSERT INTO ledger (id, workspace_id, project_id, batch_id, actor, kind, credits, words, language,
-                created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                input_tokens, cached_tokens, output_tokens, created_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             new_id("led"),
             &batch.workspace,
             batch.project.as_ref(),
@@ -46,6 +71,9 @@ impl Entry {
             self.credits,
             self.words,
             self.language,
+            self.tokens.input,
+            self.tokens.cached_input,
+            self.tokens.output,
             now(),
         );
         insert.execute(connection).await.map(drop)
@@ -70,6 +98,7 @@ impl Store {
                 credits: get_count(row, "credits")?,
                 words: get_count(row, "words")?,
                 language: row.try_get("language")?,
+                tokens: TokenCounts::from_row(row)?,
             })
         });
         entries.collect()

@@ -11,6 +11,7 @@ pub mod account;
 mod batches;
 mod blobs;
 mod caller;
+mod caps;
 mod chunks;
 mod database;
 mod error;
@@ -21,17 +22,22 @@ mod lifecycle;
 pub mod memory;
 pub mod projects;
 mod queue;
+mod style_guides;
+mod targets;
 pub mod team;
 
-pub use batches::{Batch, BatchFilter, Counts, NewBatch, Planned, Status};
+pub use batches::{Batch, BatchFilter, NewBatch, Planned, Status};
 pub use blobs::{BlobReader, BlobWriter, Blobs};
 pub use caller::{Caller, DEFAULT_WORKSPACE, Scope};
+pub use caps::Allowance;
 pub use chunks::{Chunk, ChunkFilter, NewChunk};
 pub use database::{Location, Store};
 pub use error::{Error, Result};
-pub use ledger::{Entry, EntryKind};
+pub use ledger::{Entry, EntryKind, TokenCounts};
 pub use lifecycle::{Approval, ChunkOutcome, Ending};
 pub use queue::{Lease, Task, Wanted};
+pub use style_guides::StoredStyleGuide;
+pub use targets::{ChunkEdit, ChunkTargets, Counts};
 
 use std::time::{Duration, SystemTime};
 

@@ -7,8 +7,9 @@ use sqlx::{AnyConnection, Row};
 use crate::account::{Action, Event, holds};
 use crate::batches::read_batch;
 use crate::queue::MERGE_POSITION;
-use crate::sql::{Sql, get_count};
-use crate::{Batch, Caller, Counts, Entry, EntryKind, Lease, Result, Status, Store, now};
+use crate::sql::Sql;
+use crate::targets::put_targets;
+use crate::{Batch, Caller, ChunkTargets, Entry, EntryKind, Lease, Result, Status, Store, TokenCounts, now};
 
 pub struct Approval {
     pub plan_revision: u64,
@@ -18,19 +19,24 @@ pub struct Approval {
     pub words_per_credit: u64,
     /// The quote, which is reserved and never exceeded.
     pub credits: u64,
+    /// For a batch that no worker translates: the targets that each chunk starts with, in order.
+    pub awaited: Option<Vec<ChunkTargets>>,
 }
 
+#[derive(Default)]
 pub struct ChunkOutcome {
-    pub targets: String,
-    pub counts: Counts,
-    /// The words to pay for: those of the segments that the engine translated.
+    pub targets: ChunkTargets,
+    /// The words to pay for: those of the segments that the engine translated under this lease.
     pub words: u64,
+    pub tokens: TokenCounts,
+    /// The error that cut the work short, and stops the batch.
+    pub stopped: Option<String>,
 }
 
 pub enum Ending {
     /// `kept` counts the translations that the merge could not write, which are added to the failed segments.
     Completed { results: String, kept: u64 },
-    /// The finished chunks stay charged.
+    /// The chunks in flight may finish first. Finished work stays charged, and the batch can be reopened.
     Stopped { error: String },
     /// No file can be made, so all charges are given back.
     Refunded { error: String },
@@ -41,13 +47,15 @@ impl Store {
     pub async fn approve(&self, caller: &Caller, id: &str, approval: Approval) -> Result<Option<Batch>> {
         let update = sql!(
             "UPDATE batches SET status = 'translating', quality = ?, engine = ?, words_per_credit = ?,
-                credits_reserved = ?, approved_by = ?, approved_at = ?",
+                credits_reserved = ?, approved_by = ?, approved_at = ?, attached = attached * ?",
             approval.quality,
             &approval.engine,
             approval.words_per_credit,
             approval.credits,
             &caller.actor,
             now(),
+            // The run that made it does not stay for the submissions.
+            approval.awaited.is_none(),
         )
         .then(caller.where_batch(id))
         .then(sql!("AND status = 'awaiting_approval' AND plan_revision = ? RETURNING *", approval.plan_revision));
@@ -56,36 +64,34 @@ impl Store {
         holds::reserve(&mut transaction, &batch, self.for_update()).await?;
         Event::about(&batch, &caller.actor, Action::Approved, approval.credits).append(&mut transaction).await?;
         Entry::new(EntryKind::Reserve, approval.credits).append(&mut transaction, &batch).await?;
-        let enqueue = sql!(
-            "INSERT INTO tasks (batch_id, position, engine, attached)
-             SELECT batch_id, position, ?, ? FROM chunks WHERE batch_id = ?",
-            approval.engine,
-            batch.attached,
-            id,
-        );
-        enqueue.execute(&mut transaction).await?;
-        enqueue_merge_if_last(&mut transaction, &batch).await?;
+        if let Some(awaited) = approval.awaited {
+            for (position, targets) in (0..).zip(awaited) {
+                put_targets(&mut transaction, id, position, targets).await?;
+            }
+        } else {
+            let enqueue = sql!(
+                "INSERT INTO tasks (batch_id, position, engine, attached)
+                 SELECT batch_id, position, ?, ? FROM chunks LEFT JOIN targets USING (batch_id, position)
+                 WHERE batch_id = ? AND COALESCE(pending, 1) > 0",
+                approval.engine,
+                batch.attached,
+                id,
+            );
+            enqueue.execute(&mut transaction).await?;
+        }
+        let batch = advance(&mut transaction, id).await?;
         transaction.commit().await?;
-        Ok(Some(batch))
+        Ok(batch)
     }
 
     /// Stores a chunk's targets together with their charge. `false`, and nothing stored, if the lease is lost.
     pub async fn store_chunk(&self, lease: &Lease, outcome: ChunkOutcome) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let Some(batch) = self.take_task(&mut transaction, lease).await? else { return Ok(false) };
-        let ChunkOutcome { targets, counts, words } = outcome;
-        let select =
-            sql!("SELECT language, words FROM chunks WHERE batch_id = ? AND position = ?", &batch.id, lease.position);
+        let ChunkOutcome { targets, words, tokens, stopped } = outcome;
+        put_targets(&mut transaction, &batch.id, lease.position, targets).await?;
+        let select = sql!("SELECT language FROM chunks WHERE batch_id = ? AND position = ?", &batch.id, lease.position);
         let chunk = select.row(&mut transaction).await?.ok_or(sqlx::Error::RowNotFound)?;
-        let insert = sql!(
-            "INSERT INTO targets (batch_id, position, flagged, failed, targets) VALUES (?, ?, ?, ?, ?)",
-            &batch.id,
-            lease.position,
-            counts.flagged,
-            counts.failed,
-            targets,
-        );
-        insert.execute(&mut transaction).await?;
 
         // Rounding up on the running total makes the chunks' charges add up to the quote.
         let due = match batch.words_per_credit {
@@ -93,26 +99,27 @@ impl Store {
             rate => (batch.words_translated + words).div_ceil(rate),
         };
         let credits = (due - batch.credits_charged).min(batch.credits_reserved);
-        let charge = Entry { kind: EntryKind::Charge, credits, words, language: chunk.try_get("language")? };
+        let charge = Entry { kind: EntryKind::Charge, credits, words, language: chunk.try_get("language")?, tokens };
         charge.append(&mut transaction, &batch).await?;
         holds::settle(&mut transaction, &batch, credits).await?;
         let update = sql!(
             "UPDATE batches SET credits_charged = credits_charged + ?, credits_reserved = credits_reserved - ?,
-                words_finished = words_finished + ?, words_translated = words_translated + ?,
-                translated = translated + ?, reused = reused + ?, flagged = flagged + ?, failed = failed + ?
+                words_translated = words_translated + ?, input_tokens = input_tokens + ?,
+                cached_tokens = cached_tokens + ?, output_tokens = output_tokens + ?
              WHERE id = ?",
             credits,
             credits,
-            get_count(&chunk, "words")?,
             words,
-            counts.translated,
-            counts.reused,
-            counts.flagged,
-            counts.failed,
+            tokens.input,
+            tokens.cached_input,
+            tokens.output,
             &batch.id,
         );
         update.execute(&mut transaction).await?;
-        enqueue_merge_if_last(&mut transaction, &batch).await?;
+        if let Some(error) = stopped {
+            stop(&mut transaction, &batch, error).await?;
+        }
+        advance(&mut transaction, &batch.id).await?;
         transaction.commit().await?;
         Ok(true)
     }
@@ -121,19 +128,23 @@ impl Store {
     pub async fn end_batch(&self, lease: &Lease, ending: Ending) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let Some(batch) = self.take_task(&mut transaction, lease).await? else { return Ok(false) };
-        let (status, changes) = match ending {
+        match ending {
             Ending::Completed { results, kept } => {
-                (Status::Completed, sql!(", results = ?, failed = failed + ?", results, kept))
+                let changes = sql!(", results = ?, failed = failed + ?", results, kept);
+                close(&mut transaction, &batch, batch.payer(), Status::Completed, changes).await?
             }
-            Ending::Stopped { error } => (Status::Failed, sql!(", error = ?", error)),
+            Ending::Stopped { error } => {
+                stop(&mut transaction, &batch, error).await?;
+                advance(&mut transaction, &batch.id).await?
+            }
             Ending::Refunded { error } => {
                 holds::release(&mut transaction, &batch, true).await?;
                 let refund = Entry::new(EntryKind::Refund, batch.credits_charged);
                 Entry { words: batch.words_translated, ..refund }.append(&mut transaction, &batch).await?;
-                (Status::Failed, sql!(", error = ?, credits_charged = 0", error))
+                let changes = sql!(", error = ?, credits_charged = 0", error);
+                close(&mut transaction, &batch, batch.payer(), Status::Failed, changes).await?
             }
         };
-        close(&mut transaction, &batch, batch.payer(), status, changes).await?;
         transaction.commit().await?;
         Ok(true)
     }
@@ -173,7 +184,7 @@ impl Store {
         Ok(batch.filter(|_| deleted == 1))
     }
 
-    async fn lock_batch(&self, connection: &mut AnyConnection, which: Sql) -> Result<Option<Batch>> {
+    pub(crate) async fn lock_batch(&self, connection: &mut AnyConnection, which: Sql) -> Result<Option<Batch>> {
         read_batch(sql!("SELECT * FROM batches").then(which).then(self.for_update()).row(connection).await?)
     }
 
@@ -183,16 +194,33 @@ impl Store {
     }
 }
 
-async fn enqueue_merge_if_last(connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
-    let insert = sql!(
-        "INSERT INTO tasks (batch_id, position, attached)
-         SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE batch_id = ?)",
-        &batch.id,
-        MERGE_POSITION,
-        batch.attached,
-        &batch.id,
+/// Records the first error, and drops the tasks that nobody is working on.
+async fn stop(connection: &mut AnyConnection, batch: &Batch, error: String) -> Result<()> {
+    sql!("UPDATE batches SET error = COALESCE(error, ?) WHERE id = ?", error, &batch.id).execute(connection).await?;
+    sql!("DELETE FROM tasks WHERE batch_id = ? AND leased_until <= ?", &batch.id, now()).execute(connection).await?;
+    Ok(())
+}
+
+/// Once a running batch has no task left, it fails if it was stopped, and is merged if no segment is pending.
+pub(crate) async fn advance(connection: &mut AnyConnection, batch_id: &str) -> Result<Option<Batch>> {
+    let select = sql!(
+        "SELECT *, (SELECT position FROM tasks WHERE batch_id = batches.id LIMIT 1) AS task FROM batches WHERE id = ?",
+        batch_id
     );
-    insert.execute(connection).await.map(drop)
+    let row = select.row(connection).await?;
+    let task: Option<i64> = row.as_ref().map_or(Ok(None), |row| row.try_get("task"))?;
+    match read_batch(row)? {
+        Some(batch) if task.is_some() || batch.status != Status::Translating => Ok(Some(batch)),
+        Some(batch) if batch.error.is_some() => {
+            close(connection, &batch, batch.payer(), Status::Failed, sql!("")).await
+        }
+        Some(batch) if batch.counts.pending == 0 => {
+            let insert = sql!("INSERT INTO tasks (batch_id, position, attached)");
+            insert.then(sql!("VALUES (?, ?, ?)", batch_id, MERGE_POSITION, batch.attached)).execute(connection).await?;
+            Ok(Some(batch))
+        }
+        batch => Ok(batch),
+    }
 }
 
 async fn close(

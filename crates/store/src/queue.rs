@@ -15,6 +15,7 @@ pub(crate) const MERGE_POSITION: i64 = -1;
 pub struct Wanted {
     /// The names of the engines that it can run.
     pub engines: Vec<String>,
+    pub merges: bool,
     /// Only this batch. With `None`, every batch that is not attached to a run.
     pub batch: Option<String>,
 }
@@ -23,6 +24,8 @@ pub enum Task {
     Translate {
         language: String,
         segments: String,
+        /// What was finished before the batch was stopped.
+        targets: Option<String>,
     },
     /// The last step, once every chunk is stored.
     Merge,
@@ -51,12 +54,13 @@ impl Store {
         let token = new_id("lease");
         let update = sql!(
             "UPDATE tasks SET lease = ?, leased_until = ?, attempts = attempts + 1 WHERE (batch_id, position) = (
-                SELECT batch_id, position FROM tasks WHERE leased_until <= ? AND (engine IS NULL OR engine IN",
+                SELECT batch_id, position FROM tasks WHERE leased_until <= ? AND (engine IN",
             &token,
             expiry(duration),
             now(),
         )
         .then(Sql::list(&wanted.engines))
+        .then(sql!(if wanted.merges { "OR engine IS NULL" } else { "" }))
         .then(wanted.batch.as_ref().map_or(sql!(") AND attached = 0"), |id| sql!(") AND batch_id = ?", id)))
         .then(sql!("ORDER BY position, batch_id LIMIT 1"))
         .then(sql!(if self.is_sqlite { "" } else { "FOR UPDATE SKIP LOCKED" }))
@@ -67,7 +71,9 @@ impl Store {
         let attempt = get_count(&task, "attempts")?;
 
         let select = sql!(
-            "SELECT batches.*, language, segments FROM batches LEFT JOIN chunks ON batch_id = id AND position = ?
+            "SELECT batches.*, language, segments, targets FROM batches
+             LEFT JOIN chunks ON chunks.batch_id = id AND chunks.position = ?
+             LEFT JOIN targets ON targets.batch_id = id AND targets.position = chunks.position
              WHERE id = ?",
             position,
             batch_id,
@@ -76,7 +82,11 @@ impl Store {
         let Some(row) = select.row(&mut connection).await? else { return Ok(None) };
         let task = match position {
             MERGE_POSITION => Task::Merge,
-            _ => Task::Translate { language: row.try_get("language")?, segments: row.try_get("segments")? },
+            _ => Task::Translate {
+                language: row.try_get("language")?,
+                segments: row.try_get("segments")?,
+                targets: row.try_get("targets")?,
+            },
         };
         Ok(read_batch(Some(row))?.map(|batch| (Lease { batch, token, attempt, position }, task)))
     }

@@ -53,6 +53,9 @@ impl Remote {
             let delivery = self.deliver(&session.files, read(&arguments)?).await?;
             return Ok(Reply { links: GetBatchResultLink::links(&delivery), value: json!(delivery) });
         }
+        if name == SubmitTranslations::SPEC.name && session.surface.is_mcp() {
+            arguments.insert("by_assistant".to_owned(), true.into());
+        }
         let source = self.upload_file(&session.files, &mut arguments).await?;
         let value: Value = self.connection.post(&operation.spec, "", &arguments).await?;
         if let Some((id, source)) = value["id"].as_str().zip(source) {

@@ -142,13 +142,13 @@ impl<'a> Run<'a> {
         match self.client {
             Client { remote: Some(_), .. } => self.settle_remotely(batch).await,
             Client { service, session, .. } if self.request.save_batch => service.save_batch(session, &batch.id).await,
-            client => client.call(DeleteBatch { batch_id: batch.id.clone() }).await.map(drop),
+            Client { service, session, .. } => service.erase_run(session, &batch.id).await,
         }
     }
 
     async fn plan_file(&self, index: usize, outcome: &mut FileOutcome, claimed: &mut HashSet<PathBuf>) -> Result<()> {
         let batch = outcome.batch.insert(self.create(index, &outcome.source_path).await?);
-        outcome.is_resumable = batch.approved_by.is_some();
+        outcome.is_resumable = batch.approved_by.is_some() || batch.resumable;
         let plan = batch.plan.as_ref().ok_or_else(|| {
             ErrorCode::InvalidArgument.error("No target language was named. Add --to, as in --to de.")
         })?;
@@ -186,21 +186,35 @@ impl<'a> Run<'a> {
         let (Client { service, session, .. }, Some(key)) = (self.client, key) else {
             return self.client.call(create).await;
         };
-        service.discard_run(session, &key, |status| !matches!(status, Status::Translating | Status::Completed)).await?;
-        match self.client.call(create.clone()).await {
-            // The file has changed since the run that was killed.
-            Err(error) if error.code == ErrorCode::IdempotencyKeyReused => {
+        service.discard_run(session, &key, |batch| !holds_work(batch)).await?;
+        match self.pick_up(create.clone()).await? {
+            Some(batch) => Ok(batch),
+            None => {
                 service.discard_run(session, &key, |_| true).await?;
                 self.client.call(create).await
             }
-            created => created,
+        }
+    }
+
+    /// Makes the batch, or finds that of the run before. `None` if that one is of no use.
+    async fn pick_up(&self, create: CreateTranslation) -> Result<Option<BatchView>> {
+        let found = match self.client.call(create).await {
+            Ok(batch) if batch.resumable && holds_work(&batch) => {
+                self.client.call(PlanTranslation { batch_id: batch.id, ..PlanTranslation::default() }).await
+            }
+            found => found,
+        };
+        match found {
+            // The file, or the engine, has changed since.
+            Err(error) if matches!(error.code, ErrorCode::IdempotencyKeyReused | ErrorCode::InvalidState) => Ok(None),
+            found => Ok(Some(found?).filter(|batch| !matches!(batch.status, Status::Failed | Status::Cancelled))),
         }
     }
 
     async fn translate_file(&self, outcome: &mut FileOutcome, observe: impl Fn(&BatchView) -> Observer) -> Result<()> {
         let (Some(batch), Some((lock, _))) = (&mut outcome.batch, &self.lock) else { return Ok(()) };
         let (client, batch_id) = (self.client, batch.id.clone());
-        if !outcome.is_resumable && !self.stop.is_cancelled() {
+        if batch.status == Status::AwaitingApproval && !self.stop.is_cancelled() {
             let (batch_id, expected_plan_revision) = (batch_id.clone(), batch.plan_revision);
             let quality = Some(self.request.quality);
             client.call(ApproveTranslation { batch_id, expected_plan_revision, quality, max_credits: None }).await?;
@@ -215,10 +229,13 @@ impl<'a> Run<'a> {
             worker.run_batch(&batch_id).await?;
         }
         *batch = client.call(GetBatch { batch_id: batch_id.clone(), wait_seconds: None }).await?;
+        if batch.waiting_for.is_some() {
+            return Ok(());
+        }
         if !batch.status.is_finished() {
             *batch = client.call(CancelTranslation { batch_id: batch_id.clone() }).await?;
         }
-        outcome.is_resumable = batch.status == Status::Completed;
+        outcome.is_resumable = holds_work(batch);
         outcome.failed_segments = self.segments(&batch_id, SegmentState::Failed, batch.report.failed).await?;
         outcome.flagged_segments = self.segments(&batch_id, SegmentState::Flagged, batch.report.flagged).await?;
         match batch.status {
@@ -230,7 +247,7 @@ impl<'a> Run<'a> {
     }
 
     async fn write_file(&self, outcome: &mut FileOutcome) -> Result<()> {
-        let Some(batch) = &outcome.batch else { return Ok(()) };
+        let Some(batch) = outcome.batch.as_ref().filter(|batch| batch.waiting_for.is_none()) else { return Ok(()) };
         let delivery = GetBatchResultLink {
             batch_id: batch.id.clone(),
             output_path: self.request.output.clone(),
@@ -259,6 +276,11 @@ impl<'a> Run<'a> {
         }
         Ok(segments)
     }
+}
+
+/// Whether erasing the batch would lose what is under way or paid for.
+fn holds_work(batch: &BatchView) -> bool {
+    matches!(batch.status, Status::Translating | Status::Completed) || (batch.resumable && batch.report.translated > 0)
 }
 
 /// A server outlives this home and has other users, so there the same command is the same run only until it has ended.

@@ -9,12 +9,10 @@ impl Run<'_> {
     /// The idempotency key finds the batch of a run that was killed. If that is of no use, another is made.
     pub(super) async fn create_remotely(&self, create: CreateTranslation) -> Result<BatchView> {
         let created = async {
-            match self.client.call(create.clone()).await {
-                Ok(batch) if matches!(batch.status, Status::Failed | Status::Cancelled) => {}
-                Err(error) if error.code == ErrorCode::IdempotencyKeyReused => {}
-                created => return created,
+            match self.pick_up(create.clone()).await? {
+                Some(batch) => Ok(batch),
+                None => self.client.call(CreateTranslation { idempotency_key: None, ..create }).await,
             }
-            self.client.call(CreateTranslation { idempotency_key: None, ..create }).await
         };
         let created = self.stop.run_until_cancelled(created).await;
         created.unwrap_or_else(|| Err(ErrorCode::Declined.error("The upload was cancelled, and nothing was spent.")))
@@ -24,7 +22,9 @@ impl Run<'_> {
     pub(super) async fn watch(&self, batch_id: &str, observer: Observer) -> Result<()> {
         let wait = || self.client.call(GetBatch { batch_id: batch_id.to_owned(), wait_seconds: Some(1) });
         while let Some(batch) = self.stop.run_until_cancelled(wait()).await.transpose()? {
-            let Some(plan) = batch.plan.filter(|_| batch.status.is_running()) else { break };
+            let Some(plan) = batch.plan.filter(|_| batch.status.is_running() && batch.waiting_for.is_none()) else {
+                break;
+            };
             let total = plan.totals.words.saturating_sub(plan.totals.reused_words);
             observer(Progress::Words { done: total * batch.progress.percent / 100, total });
         }

@@ -16,7 +16,7 @@ const POLL: Duration = Duration::from_millis(500);
 const MAX_WATCHED_BATCHES: usize = 25;
 
 pub(super) fn is_running(batch: &Value) -> bool {
-    matches!(batch["status"].as_str(), Some("analyzing" | "translating"))
+    matches!(batch["status"].as_str(), Some("analyzing" | "translating")) && batch["waiting_for"].is_null()
 }
 
 pub(super) fn progress_message(batch: &Value) -> String {

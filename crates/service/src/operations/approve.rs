@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_engines::Quality;
-use tolka_store::{Approval, Batch, Scope, Status};
+use tolka_store::{Approval, Batch, ChunkFilter, ChunkTargets, Scope, Status};
 
 use super::no_such_batch;
-use crate::documents::Analysis;
+use crate::documents::{Analysis, Sources, Targets};
 use crate::plan::{tier_name, words_per_credit};
+use crate::service::blocking;
+use crate::waiting::is_waiting_engine;
 use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -56,13 +58,29 @@ impl Operation for ApproveTranslation {
         // A second round only happens when someone else changed the batch in between.
         loop {
             let batch = call.batch(&self.batch_id).await?;
-            let Some(approval) = self.approval(&call, &batch)? else { return BatchView::new(batch) };
+            let Some(mut approval) = self.approval(&call, &batch)? else { return BatchView::new(batch) };
+            if is_waiting_engine(&approval.engine) {
+                approval.awaited = Some(first_targets(&call, &batch).await?);
+            }
             if let Some(batch) = call.store().await?.approve(&call.session.caller, &batch.id, approval).await? {
                 call.service.announce_change();
                 return BatchView::new(batch);
             }
         }
     }
+}
+
+/// What each chunk has before anything is submitted.
+async fn first_targets(call: &Call<'_>, batch: &Batch) -> Result<Vec<ChunkTargets>> {
+    let (store, caller, mut all) = (call.store().await?, &call.session.caller, Vec::new());
+    while let Some(chunk) = store.next_chunk(caller, &batch.id, all.len() as u64, &ChunkFilter::default()).await? {
+        let start = move || {
+            let sources: Sources = serde_json::from_str(&chunk.segments)?;
+            Targets::read(None, &sources)?.stored(&sources)
+        };
+        all.push(blocking(start).await?);
+    }
+    Ok(all)
 }
 
 impl ApproveTranslation {
@@ -83,7 +101,12 @@ impl ApproveTranslation {
         if batch.status != Status::AwaitingApproval {
             return Ok(None);
         }
-        let tier = plan.tier(self.quality.unwrap_or_default())?;
+        let begun_at: Option<Quality> = serde_json::from_value(batch.quality.as_deref().into())?;
+        if let Some(quality) = begun_at.filter(|&quality| self.quality.is_some_and(|asked| asked != quality)) {
+            let message = format!("This batch began at the {} quality. Go on with that.", tier_name(quality));
+            return Err(ErrorCode::InvalidArgument.error(message));
+        }
+        let tier = plan.tier(self.quality.or(begun_at).unwrap_or_default())?;
         within_budget(tier.credits, self.max_credits)?;
         let engine = call.service.engines().get(&tier.engine).ok().map(|engine| engine.description());
         let Some(engine) = engine.filter(|engine| engine.host == tier.remote_host()) else {
@@ -96,6 +119,7 @@ impl ApproveTranslation {
             engine: tier.engine.clone(),
             words_per_credit: words_per_credit(engine, tier.tier),
             credits: tier.credits,
+            awaited: None,
         }))
     }
 }

@@ -12,6 +12,7 @@ use tolka_store::{BatchFilter, Scope, Status};
 use super::page::invalid_cursor;
 use super::{Page, Paging, check_label, no_such_batch};
 use crate::plan::tier_name;
+use crate::view::is_working;
 use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface};
 
 /// Hosts give up on a call after about a minute.
@@ -47,7 +48,7 @@ impl Operation for GetBatch {
         let mut changes = call.service.changes();
         loop {
             let batch = call.batch(&self.batch_id).await?;
-            if !batch.status.is_running() || Instant::now() >= deadline {
+            if !is_working(&batch) || Instant::now() >= deadline {
                 return BatchView::new(batch);
             }
             let _ = timeout_at(deadline.min(Instant::now() + POLL), changes.changed()).await;

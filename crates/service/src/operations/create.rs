@@ -13,7 +13,7 @@ use super::check_label;
 use crate::documents::source_key;
 use crate::plan::{self, PlanSettings, Source};
 use crate::service::blocking;
-use crate::{BatchView, Call, Effect, ErrorCode, Operation, PlanArguments, Result, Spec, Surface};
+use crate::{BatchView, Call, Effect, Error, ErrorCode, Operation, PlanArguments, Result, SegmentSet, Spec, Surface};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CreateTranslation {
@@ -96,6 +96,7 @@ impl CreateTranslation {
             idempotency_key: key.clone(),
             request_hash: request_hash.clone(),
             upload_id: upload_id.clone(),
+            expires_at: None,
         };
         let Some(batch) = store_batch(call, batch, planned, source).await? else {
             // Another request with the same key got there first.
@@ -143,7 +144,7 @@ async fn hash_file(source: Source) -> Result<String> {
 }
 
 /// The batch that the same request made before.
-async fn repeated(call: &Call<'_>, key: Option<&str>, request_hash: &str) -> Result<Option<Batch>> {
+pub(super) async fn repeated(call: &Call<'_>, key: Option<&str>, request_hash: &str) -> Result<Option<Batch>> {
     let Some(key) = key else { return Ok(None) };
     match call.store().await?.batch_by_key(&call.session.caller, key).await? {
         Some(batch) if batch.request_hash != request_hash => Err(ErrorCode::IdempotencyKeyReused.error(format!(
@@ -171,7 +172,7 @@ impl Operation for PlanTranslation {
         title: "Plan a translation",
         description: "Make or change the plan of a batch that is not yet approved. `instruction` plans afresh, while \
             `refinement` and the other arguments adjust the current plan. It is free, and raises `plan_revision`. \
-            Whatever was asked and will not happen is in `not_included`: tell the user.",
+            For a stopped batch, it quotes the rest. Tell the user what is in `not_included`.",
         toolset: "files",
         scope: Scope::BatchesCreate,
         effect: Effect::Changes,
@@ -181,6 +182,9 @@ impl Operation for PlanTranslation {
 
     async fn run(self, call: Call<'_>) -> Result<BatchView> {
         let batch = call.batch(&self.batch_id).await?;
+        if plan::is_resumable(&batch) {
+            return BatchView::new(self.reopen(&call, &batch).await?);
+        }
         if !matches!(batch.status, Status::AwaitingInstructions | Status::AwaitingApproval) {
             let status = batch.status.name();
             let message = format!("This batch is {status}, so its plan is fixed. Create a new translation.");
@@ -189,8 +193,61 @@ impl Operation for PlanTranslation {
         let (source, earlier) = (call.service.source(&batch).await?, serde_json::from_str(&batch.settings)?);
         let planned = plan::make(&call, source, earlier, self.plan, self.refinement).await?;
         let replanned = call.store().await?.replan_batch(&call.session.caller, &batch, planned).await?;
-        BatchView::new(replanned.ok_or_else(|| {
-            ErrorCode::PlanChanged.error("Someone else changed this batch meanwhile. Read it with get_batch.")
-        })?)
+        BatchView::new(replanned.ok_or_else(changed_meanwhile)?)
+    }
+}
+
+impl PlanTranslation {
+    async fn reopen(self, call: &Call<'_>, batch: &Batch) -> Result<Batch> {
+        if self.refinement.is_some() || self.plan != PlanArguments::default() {
+            let message = "This batch has begun, so its plan is fixed. Give only `batch_id` to go on with it, or \
+                create a new translation.";
+            return Err(ErrorCode::InvalidState.error(message));
+        }
+        let plan = plan::remainder(call.service, batch)?;
+        call.store().await?.reopen_batch(&call.session.caller, batch, plan).await?.ok_or_else(changed_meanwhile)
+    }
+}
+
+fn changed_meanwhile() -> Error {
+    ErrorCode::PlanChanged.error("Someone else changed this batch meanwhile. Read it with get_batch.")
+}
+
+impl Call<'_> {
+    /// `batch` gives all but the id and the name.
+    pub(crate) async fn create_batch_of(
+        &self,
+        name: &str,
+        set: &SegmentSet,
+        batch: NewBatch,
+        arguments: PlanArguments,
+    ) -> Result<Option<Batch>> {
+        let source = Source { name: SegmentSet::file_name(name), bytes: Arc::new(set.to_bytes()) };
+        let planned = plan::make(self, source.clone(), PlanSettings::default(), arguments, None).await?;
+        store_batch(self, NewBatch { id: new_id("bat"), file_name: source.name.clone(), ..batch }, planned, source)
+            .await
+    }
+
+    pub async fn create_segment_batch(
+        &self,
+        name: &str,
+        set: &SegmentSet,
+        project: Option<String>,
+        arguments: PlanArguments,
+    ) -> Result<Batch> {
+        let batch = NewBatch { project, ..NewBatch::default() };
+        self.create_batch_of(name, set, batch, arguments).await?.ok_or_else(changed_meanwhile)
+    }
+
+    /// Gives a batch that was never approved another set, and plans it again.
+    pub async fn replace_segments(&self, batch: &Batch, set: &SegmentSet, arguments: PlanArguments) -> Result<Batch> {
+        let source = Source { name: batch.file_name.clone(), bytes: Arc::new(set.to_bytes()) };
+        let mut earlier: PlanSettings = serde_json::from_str(&batch.settings)?;
+        earlier.asked.targets.clear();
+        let planned = plan::make(self, source.clone(), earlier, arguments, None).await?;
+        let replanned = self.store().await?.replan_batch(&self.session.caller, batch, planned).await?;
+        let replanned = replanned.ok_or_else(changed_meanwhile)?;
+        self.service.blobs().put(&source_key(&batch.id), source).await?;
+        Ok(replanned)
     }
 }

@@ -12,7 +12,9 @@ mod page;
 pub mod projects;
 mod result;
 mod segments;
+mod submit;
 pub mod team;
+pub mod text;
 
 pub use approve::{ApproveTranslation, CancelTranslation, within_budget};
 pub use batches::{DeleteBatch, Deleted, GetBatch, ListBatches, UpdateBatch};
@@ -20,7 +22,8 @@ pub use create::{CreateTranslation, PlanTranslation};
 pub use files::{FileEntry, ListFiles};
 pub use page::{Page, Paging};
 pub use result::{DeliveredFile, Delivery, GetBatchResultLink, ResultFormat};
-pub use segments::{ListSegments, SegmentState, SegmentView};
+pub use segments::{LanguageGuidance, ListSegments, SegmentPage, SegmentState, SegmentView};
+pub use submit::{Flagged, Rejected, SubmitTranslations, Submitted};
 
 use std::sync::LazyLock;
 
@@ -31,7 +34,7 @@ use crate::{Descriptor, Error, ErrorCode, Result};
 
 /// Every operation, in the order that surfaces list them.
 pub fn all() -> &'static [&'static Descriptor] {
-    static BATCHES: [Descriptor; 11] = [
+    static BATCHES: [Descriptor; 12] = [
         Descriptor::of::<ListFiles>(),
         Descriptor::of::<CreateTranslation>(),
         Descriptor::of::<PlanTranslation>(),
@@ -43,6 +46,7 @@ pub fn all() -> &'static [&'static Descriptor] {
         Descriptor::of::<UpdateBatch>(),
         Descriptor::of::<DeleteBatch>(),
         Descriptor::of::<ListSegments>(),
+        Descriptor::of::<SubmitTranslations>(),
     ];
     static ALL: LazyLock<Vec<&Descriptor>> = LazyLock::new(|| {
         [
@@ -50,6 +54,7 @@ pub fn all() -> &'static [&'static Descriptor] {
             &access::OPERATIONS,
             &BATCHES,
             &glossaries::OPERATIONS,
+            &text::OPERATIONS,
             &memory::OPERATIONS,
             &projects::OPERATIONS,
             &team::OPERATIONS,
@@ -71,7 +76,7 @@ impl Call<'_> {
     }
 }
 
-fn no_such_batch(id: &str) -> Error {
+pub(crate) fn no_such_batch(id: &str) -> Error {
     ErrorCode::NotFound.error(format!("There is no batch \"{id}\". List the batches to find its id."))
 }
 

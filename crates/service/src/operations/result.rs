@@ -13,7 +13,7 @@ use crate::service::blocking;
 use crate::view::show_time;
 use crate::{Call, Effect, ErrorCode, FileAccess, FileLink, Operation, Output, Placement, Result, Spec, Surface, disk};
 
-const MAX_CONTENT_BYTES: u64 = 2_000_000;
+pub(super) const MAX_CONTENT_BYTES: u64 = 2_000_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +39,7 @@ pub struct GetBatchResultLink {
 /// With one file, its fields are here too. With several, `download_url` leads to a ZIP of them.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Delivery {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub batch_id: String,
     pub files: Vec<DeliveredFile>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,7 +88,7 @@ impl Operation for GetBatchResultLink {
 
     async fn run(self, call: Call<'_>) -> Result<Delivery> {
         self.check(&call.session.files)?;
-        let batch = call.batch(&self.batch_id).await?;
+        let batch = call.service.batch_with_files(&call.session.caller, &self.batch_id).await?;
         let files = chosen_files(&batch, self.language.as_deref())?;
         if self.format == Some(ResultFormat::Content) {
             return as_content(&call, batch, files).await;
@@ -161,7 +162,7 @@ impl GetBatchResultLink {
 }
 
 impl Delivery {
-    fn new(batch_id: String, mut files: Vec<DeliveredFile>) -> Self {
+    pub(super) fn new(batch_id: String, mut files: Vec<DeliveredFile>) -> Self {
         let [only] = files.as_mut_slice() else { return Self { batch_id, files, ..Self::default() } };
         let (file_name, path, content) = (Some(only.file_name.clone()), only.path.clone(), only.content.take());
         Self { batch_id, files, file_name, path, content, ..Self::default() }
@@ -169,7 +170,7 @@ impl Delivery {
 }
 
 impl DeliveredFile {
-    fn new(Output { file_name, languages }: Output, size_bytes: u64) -> Self {
+    pub(super) fn new(Output { file_name, languages }: Output, size_bytes: u64) -> Self {
         Self { file_name, languages, size_bytes, path: None, download_url: None, content: None }
     }
 }
@@ -229,7 +230,7 @@ async fn as_content(call: &Call<'_>, batch: Batch, files: Vec<ResultFile>) -> Re
     Ok(Delivery::new(batch.id, read))
 }
 
-fn as_text(file_name: &str, bytes: Vec<u8>) -> Result<String> {
+pub(super) fn as_text(file_name: &str, bytes: Vec<u8>) -> Result<String> {
     let is_text = tolka_formats::find_format(file_name)?.is_text();
     String::from_utf8(bytes).ok().filter(|_| is_text).ok_or_else(|| {
         ErrorCode::InvalidArgument.error(format!("{file_name} is not UTF-8 text. Leave out `format` to get the file."))

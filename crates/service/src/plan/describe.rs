@@ -22,19 +22,21 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
     let glossaries =
         settings.glossaries.iter().filter(|name| measured.glossaries.iter().all(|used| used.name != **name));
     let glossaries = glossaries.map(|name| format!("There is no glossary named \"{name}\" for these languages."));
-    let style_guide = settings.style_guide.iter().map(|name| format!("There is no style guide named \"{name}\"."));
+    let style_guide = settings.style_guide.iter().filter(|_| settings.style.is_empty());
+    let style_guide = style_guide.map(|name| format!("There is no style guide named \"{name}\" for these languages."));
     let not_included = settings.asked.not_included.iter().cloned().chain(remarks(|report| &report.unmatched));
     Plan {
         summary: summary(&measured),
         will_translate: measured.languages.iter().map(will_translate).collect(),
         will_not_touch,
-        special_rules: special_rules(settings, &measured),
+        special_rules: special_rules(settings, &measured, quote.is_guided),
         assumptions: [source_language(&measured)].into_iter().chain(remarks(|report| &report.notes)).collect(),
         warnings: remarks(|report| &report.warnings),
         not_included: distinct(not_included.chain(glossaries).chain(style_guide).chain(quote.not_included)),
         credits: Credits { standard: credits(Quality::Standard), lite: credits(Quality::Lite) },
         engines: quote.tiers,
         glossaries: measured.glossaries,
+        suggested_terms: measured.suggested_terms,
         source_language: measured.source_language,
         source_language_basis: measured.basis,
         languages: measured.languages,
@@ -84,13 +86,17 @@ fn size(words: u64, segments: u64) -> String {
     format!("{words} word{} in {segments} segment{}", ending(words), ending(segments))
 }
 
-fn special_rules(settings: &PlanSettings, measured: &Measured) -> Vec<String> {
+fn special_rules(settings: &PlanSettings, measured: &Measured, is_guided: bool) -> Vec<String> {
     let mut rules = settings.asked.select.describe();
     let keep = &settings.asked.keep;
     if !keep.is_empty() {
         let shown = keep.len().min(KEPT_TERMS_SHOWN);
         let more = if shown < keep.len() { format!(" and {} more", keep.len() - shown) } else { String::new() };
         rules.push(format!("Kept as they are: {}{more}.", keep[..shown].join(", ")));
+    }
+    if is_guided {
+        rules.extend(settings.style.first().map(|guide| format!("Follows the style guide \"{}\".", guide.name)));
+        rules.extend(settings.asked.guidance.iter().map(|text| format!("Guidance: {text}")));
     }
     if measured.totals.reused_words > 0 {
         rules.push("Repeated segments are translated once, and their repeats are free.".to_owned());

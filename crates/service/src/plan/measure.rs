@@ -4,22 +4,24 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use tolka_formats::{Basis, Extraction, Format, Limits, Outline, Report, extract};
+use tolka_formats::{Basis, Limits, Outline, Report, extract};
 use tolka_store::NewChunk;
 use tolka_text::{Language, Segment};
 
+use super::recurring::{self, SuggestedTerm};
 use super::terms::{self, Candidate};
 use super::{LanguagePlan, MatchedGlossary, PlanSettings, PreviewItem, Source, Totals};
 use crate::documents::Sources;
-use crate::{ErrorCode, Output, Placement, Result};
+use crate::{ErrorCode, Output, Placement, Result, SegmentSet};
 
 const PREVIEW_ITEMS: usize = 10;
 const PREVIEW_CHARACTERS: usize = 200;
+const PRECEDING_BYTES: usize = 300;
 /// A plan has to fit in a tool result, however many columns or members a file has.
 const MOST_PARTS: usize = 50;
 
 pub(super) struct Measured {
-    pub format: &'static Format,
+    pub format: &'static str,
     pub file_name: String,
     pub source_language: Language,
     pub basis: Basis,
@@ -30,32 +32,65 @@ pub(super) struct Measured {
     pub preview: Vec<PreviewItem>,
     pub outputs: Vec<Output>,
     pub glossaries: Vec<MatchedGlossary>,
+    pub suggested_terms: Vec<SuggestedTerm>,
     pub chunks: Vec<NewChunk>,
+}
+
+/// The segments of a file, or of a set, for one target language.
+struct Found {
+    format: &'static str,
+    source_language: Language,
+    basis: Basis,
+    segments: Vec<Segment>,
+    report: Report,
 }
 
 /// What the whole file offers to choose from, whatever is selected.
 pub(super) fn outline(source: &Source, limits: &Limits) -> Result<Outline> {
+    if source.is_segment_set() {
+        return Ok(Outline::default());
+    }
     Ok(extract(source.file(), &Language::english(), &PlanSettings::default().options(limits))?.report.outline)
 }
 
 pub(super) fn measure(
     source: &Source,
+    mut set: Option<SegmentSet>,
     settings: &PlanSettings,
     glossaries: &[Candidate],
     limits: &Limits,
     chunk_words: u64,
 ) -> Result<Measured> {
     let (options, targets) = (settings.options(limits), &settings.asked.targets);
+    let mut find = |target: &Language| -> Result<Found> {
+        let Some(set) = &mut set else {
+            let tolka_formats::Extraction { format, source_language, basis, segments, report } =
+                extract(source.file(), target, &options)?;
+            return Ok(Found { format: format.name, source_language, basis, segments, report });
+        };
+        Ok(Found {
+            format: SegmentSet::FORMAT,
+            source_language: set.source_language.clone(),
+            basis: Basis::Given,
+            segments: set.segments.remove(target.tag()).unwrap_or_default(),
+            report: Report::default(),
+        })
+    };
     // Without a target, any language serves to find out whether the file can be read and what is in it.
-    let Extraction { format, source_language, basis, segments, report } =
-        extract(source.file(), targets.first().unwrap_or(&Language::english()), &options)?;
+    let Found { format, source_language, basis, segments, report } =
+        find(targets.first().unwrap_or(&Language::english()))?;
     let path = Path::new(&source.name);
     let placement = Placement { source: path, source_language: &source_language, requested: None };
     let per_file = if report.holds_all_languages { targets.len().max(1) } else { 1 };
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let (file_name, outputs) = match SegmentSet::name_in(&file_name) {
+        Some(name) => (name, vec![Output { file_name: format!("{name}.json"), languages: targets.clone() }]),
+        None => (&*file_name, targets.chunks(per_file).map(|languages| placement.output(languages.to_vec())).collect()),
+    };
     let mut measured = Measured {
         format,
-        file_name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        outputs: targets.chunks(per_file).map(|languages| placement.output(languages.to_vec())).collect(),
+        file_name: file_name.to_owned(),
+        outputs,
         source_language,
         basis,
         totals: Totals { files: report.members.max(1) as u64, ..Totals::default() },
@@ -63,6 +98,7 @@ pub(super) fn measure(
         languages: Vec::new(),
         preview: Vec::new(),
         glossaries: Vec::new(),
+        suggested_terms: Vec::new(),
         chunks: Vec::new(),
     };
     let mut has_text = !segments.is_empty();
@@ -71,9 +107,9 @@ pub(super) fn measure(
         let segments = match first_segments.take() {
             Some(segments) => segments,
             None => {
-                let extraction = extract(source.file(), target, &options)?;
-                measured.reports.push(extraction.report);
-                extraction.segments
+                let found = find(target)?;
+                measured.reports.push(found.report);
+                found.segments
             }
         };
         has_text |= !segments.is_empty();
@@ -127,7 +163,8 @@ impl Measured {
                 }
                 Entry::Vacant(place) => {
                     if chunks.last().is_none_or(|(_, filled)| *filled >= chunk_words) {
-                        chunks.push(Default::default());
+                        let preceding = chunks.last().and_then(|(sources, _)| ending(sources.segments.last()?));
+                        chunks.push((Sources { preceding, ..Sources::default() }, 0));
                     }
                     let last = chunks.len() - 1;
                     let (sources, filled) = &mut chunks[last];
@@ -139,6 +176,11 @@ impl Measured {
         }
         let sources = chunks.iter_mut().map(|(sources, _)| sources);
         self.glossaries.extend(terms::assign(glossaries, (&self.source_language, target), sources)?);
+        if self.languages.is_empty() {
+            let segments: Vec<_> = chunks.iter().flat_map(|(sources, _)| &sources.segments).collect();
+            let known: Vec<_> = chunks.iter().flat_map(|(sources, _)| &sources.terms).cloned().collect();
+            self.suggested_terms = recurring::suggest(&segments, &known, (&self.source_language, target))?;
+        }
         for (sources, words) in chunks {
             self.chunks.push(NewChunk {
                 language: target.to_string(),
@@ -161,6 +203,12 @@ impl Measured {
             *parts.entry(name.to_owned()).or_default() += words;
         }
     }
+}
+
+/// The last words of a paragraph. An app's strings do not follow from each other.
+fn ending(segment: &Segment) -> Option<String> {
+    let text = segment.context.key.is_none().then(|| segment.source.plain())?;
+    Some(text[text.floor_char_boundary(text.len().saturating_sub(PRECEDING_BYTES))..].to_owned())
 }
 
 fn preview(segment: &Segment) -> PreviewItem {

@@ -3,7 +3,10 @@
 mod describe;
 mod measure;
 mod price;
+mod recurring;
+mod remainder;
 mod settings;
+mod style;
 mod terms;
 
 use std::collections::BTreeMap;
@@ -17,12 +20,14 @@ use tolka_store::{Batch, Planned};
 use tolka_text::Language;
 
 pub(crate) use price::{tier_name, words_per_credit};
+pub use recurring::SuggestedTerm;
+pub(crate) use remainder::{is_resumable, remainder};
 pub use settings::PlanArguments;
-pub(crate) use settings::PlanSettings;
+pub(crate) use settings::{MAX_GUIDANCE_CHARACTERS, PlanSettings};
 
 use crate::documents::{Analysis, source_key};
 use crate::service::blocking;
-use crate::{Call, ErrorCode, Output, Result, Service, Session, instruction};
+use crate::{Call, ErrorCode, Output, Result, SegmentSet, Service, Session, instruction};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
@@ -41,6 +46,9 @@ pub struct Plan {
     pub not_included: Vec<String>,
     pub engines: Vec<TierPlan>,
     pub glossaries: Vec<MatchedGlossary>,
+    /// Terms that recur and are in no glossary. An LLM keeps to one rendering of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggested_terms: Vec<SuggestedTerm>,
     pub languages: Vec<LanguagePlan>,
     pub totals: Totals,
     pub credits: Credits,
@@ -136,6 +144,10 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub fn is_segment_set(&self) -> bool {
+        SegmentSet::name_in(&self.name).is_some()
+    }
+
     pub fn file(&self) -> File<'_> {
         File { name: &self.name, bytes: &self.bytes }
     }
@@ -164,17 +176,25 @@ pub(crate) async fn make(
 ) -> Result<Planned> {
     let (shared, outlined) = (Service::clone(service), source.clone());
     let outline = move || measure::outline(&outlined, &shared.settings().config.limits);
-    let settings = blocking(move || earlier.updated(arguments, refinement, &outline)).await?;
+    let input = source.clone();
+    let (mut settings, set) = blocking(move || {
+        let set = input.is_segment_set().then(|| SegmentSet::read(&input.bytes)).transpose()?;
+        let mut settings = earlier.updated(arguments, refinement, &outline)?;
+        set.iter().try_for_each(|set| settings.confine_to(set))?;
+        Ok((settings, set))
+    })
+    .await?;
+    settings.style = style::load(service, caller, &settings).await?;
     let (shared, glossaries) = (Service::clone(service), terms::load(service, caller, &settings).await?);
     let (settings, mut measured) = blocking(move || {
         let (limits, chunk_words) = (&shared.settings().config.limits, price::chunk_words(&shared, &settings)?);
-        let measured = measure::measure(&source, &settings, &glossaries, limits, chunk_words)?;
+        let measured = measure::measure(&source, set, &settings, &glossaries, limits, chunk_words)?;
         Ok((settings, measured))
     })
     .await?;
     let chunks = (!measured.languages.is_empty()).then(|| std::mem::take(&mut measured.chunks));
     let mut analysis = Analysis {
-        format: measured.format.name.to_owned(),
+        format: measured.format.to_owned(),
         source_language: measured.source_language.clone(),
         plan: None,
         suggested_instructions: Vec::new(),

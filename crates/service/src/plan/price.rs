@@ -5,6 +5,7 @@ use tolka_formats::Basis;
 
 use super::measure::Measured;
 use super::{PlanSettings, TierPlan};
+use crate::waiting::translator;
 use crate::{Error, ErrorCode, Result, Service};
 
 const TIERS: [Quality; 2] = [Quality::Standard, Quality::Lite];
@@ -14,6 +15,8 @@ pub(super) struct Quote {
     pub tiers: Vec<TierPlan>,
     /// What the engines cannot do.
     pub not_included: Vec<String>,
+    /// Whether any of them follows guidance.
+    pub is_guided: bool,
 }
 
 pub(crate) fn tier_name(tier: Quality) -> &'static str {
@@ -54,15 +57,13 @@ pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: 
             }
             models => models?,
         };
-        if !engine.follows.instructions && quote.tiers.iter().all(|other| other.engine != engine.name) {
-            let unfollowed = |text| format!("\"{text}\": the {} engine cannot follow guidance.", engine.name);
-            quote.not_included.extend(settings.asked.guidance.iter().map(unfollowed));
-        }
+        quote.is_guided |= engine.follows.instructions;
+        quote.not_included.extend(unfollowed(settings, engine));
         let reused_words = measured.totals.reused_words;
         quote.tiers.push(TierPlan {
             tier,
             engine: engine.name.clone(),
-            host: engine.host.clone().unwrap_or_else(|| "this machine".to_owned()),
+            host: engine.host.as_deref().or(translator(&engine.name)).unwrap_or("this machine").to_owned(),
             remote: engine.is_remote(),
             models,
             reused_words,
@@ -75,7 +76,21 @@ pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: 
     refusal.filter(|_| quote.tiers.is_empty()).map_or(Ok(quote), Err)
 }
 
-fn engine<'a>(service: &'a Service, settings: &PlanSettings, tier: Quality) -> Result<&'a Description> {
+fn unfollowed(settings: &PlanSettings, engine: &Description) -> Vec<String> {
+    let Description { name, follows, .. } = engine;
+    let reason = |has_formality: bool| match follows.formality && has_formality {
+        true => format!("the {name} engine follows only the formality."),
+        false => format!("the {name} engine cannot follow guidance."),
+    };
+    let guides = settings.style.iter().filter(|guide| !(guide.text.is_empty() && follows.formality));
+    let guides =
+        guides.map(|guide| format!("The style guide \"{}\": {}", guide.name, reason(guide.formality.is_some())));
+    let asked = settings.asked.guidance.iter();
+    let asked = asked.map(|text| format!("\"{text}\": {}", reason(settings.asked.formality.is_some())));
+    guides.chain(asked).filter(|_| !follows.instructions).collect()
+}
+
+pub(super) fn engine<'a>(service: &'a Service, settings: &PlanSettings, tier: Quality) -> Result<&'a Description> {
     let name = settings.engine.as_deref().unwrap_or(service.settings().config.tiers.engine(tier));
     Ok(service.engines().get(name)?.description())
 }

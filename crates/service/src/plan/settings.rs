@@ -6,12 +6,13 @@ use tolka_formats::{Limits, Options, Outline, Select};
 use tolka_text::Language;
 
 use crate::instruction::{self, Compiled};
-use crate::{ErrorCode, Result};
+use crate::operations::text::StyleGuide;
+use crate::{ErrorCode, Result, SegmentSet};
 
-const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
+pub(crate) const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
 const MAX_KEPT_TERMS: usize = 10_000;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PlanArguments {
     /// What to do, in plain words: "Translate into German and French, and keep Acme unchanged".
     pub instruction: Option<String>,
@@ -19,7 +20,7 @@ pub struct PlanArguments {
     pub source_language: Option<String>,
     /// Tags or names, such as `de`, `pt-BR` or `French`.
     pub target_languages: Option<Vec<String>>,
-    /// An engine for both qualities: `local`, `pseudo` (a free test that only accents the vowels) or a configured one.
+    /// `local`, a configured one, `agent` (you translate, free), `human` or `pseudo` (a free test).
     pub engine: Option<String>,
     /// Terms to leave as they are.
     pub keep: Option<Vec<String>>,
@@ -43,6 +44,8 @@ pub(crate) struct PlanSettings {
     pub engine: Option<String>,
     pub glossaries: Vec<String>,
     pub style_guide: Option<String>,
+    /// The style guides as they were when the plan was made.
+    pub style: Vec<StyleGuide>,
     pub remember: Option<bool>,
 }
 
@@ -105,6 +108,21 @@ impl PlanSettings {
         self.style_guide = arguments.style_guide.or(self.style_guide);
         self.remember = arguments.remember.or(self.remember);
         Ok(self)
+    }
+
+    /// A set's maker has chosen its segments and their languages.
+    pub(super) fn confine_to(&mut self, set: &SegmentSet) -> Result<()> {
+        let (asked, languages) = (&mut self.asked, set.targets()?);
+        if asked.targets.is_empty() {
+            asked.targets = languages;
+        } else {
+            confine_targets(asked, languages);
+        }
+        if !std::mem::take(&mut asked.select).is_empty() {
+            asked.not_included.push("The selection, because these segments were chosen one by one.".to_owned());
+        }
+        asked.source = Some(set.source_language.clone());
+        Ok(())
     }
 
     /// Extracting and merging must use the same options.

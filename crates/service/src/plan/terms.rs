@@ -40,7 +40,7 @@ pub(super) async fn load(service: &Service, caller: &Caller, settings: &PlanSett
 }
 
 /// A language serves its regional forms and is served by them, but one region does not serve another.
-fn serves(own: &Language, wanted: &Language) -> bool {
+pub(super) fn serves(own: &Language, wanted: &Language) -> bool {
     let is_general = own.region().is_none() || wanted.region().is_none();
     own == wanted || (own.base() == wanted.base() && is_general && own.likely_script() == wanted.likely_script())
 }

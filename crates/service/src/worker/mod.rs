@@ -1,17 +1,20 @@
 //! The worker: it leases a task, works on it outside any transaction, and stores the outcome under its lease.
 
 mod merge;
+mod renderings;
 mod translate;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use tokio::sync::Mutex;
+use tokio::task::{Id, JoinSet};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tolka_store::{Lease, Store, Task, Wanted};
 
-use crate::{Result, Service};
+use crate::{Error, Result, Service};
 
 /// How long a dead worker's task waits for another worker.
 const LEASE: Duration = Duration::from_secs(20);
@@ -22,6 +25,8 @@ const POLL: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(10);
 /// A task whose workers die this often is given up, so that it cannot bring down every worker for ever.
 const MAX_ATTEMPTS: u64 = 5;
+/// Each holds a whole file in memory. With two, a large file does not hold up the small ones.
+const MERGES_AT_ONCE: usize = 2;
 
 #[derive(Debug, Clone)]
 pub enum Progress {
@@ -34,16 +39,40 @@ pub enum Progress {
 /// Receives progress, from any thread.
 pub type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
 
+#[derive(Clone)]
 pub struct Worker {
     service: Service,
     stop: CancellationToken,
     observer: Observer,
+    /// Keeps chunks that start together from each having the recurring terms translated.
+    rendering: Arc<Mutex<()>>,
+}
+
+/// The tasks in flight, each with the engine that it occupies. A merge occupies none.
+#[derive(Default)]
+struct Flight {
+    tasks: JoinSet<Result<()>>,
+    engines: HashMap<Id, Option<String>>,
+}
+
+impl Flight {
+    fn count(&self, engine: Option<&str>) -> usize {
+        self.engines.values().filter(|occupied| occupied.as_deref() == engine).count()
+    }
+
+    /// The outcome of the next task to end, or `None` if there is none.
+    async fn next(&mut self) -> Option<Result<()>> {
+        let (id, outcome) =
+            self.tasks.join_next_with_id().await?.unwrap_or_else(|panic| (panic.id(), Err(Error::panicked())));
+        self.engines.remove(&id);
+        Some(outcome)
+    }
 }
 
 impl Worker {
     /// Once `stop` is cancelled, the worker hands back its tasks and returns.
     pub fn new(service: Service, stop: CancellationToken) -> Self {
-        Self { service, stop, observer: Arc::new(drop) }
+        Self { service, stop, observer: Arc::new(drop), rendering: Arc::default() }
     }
 
     pub fn observed_by(self, observer: Observer) -> Self {
@@ -52,46 +81,61 @@ impl Worker {
 
     /// Works on every batch that is not a command-line run's, until it is stopped.
     pub async fn run(self) {
-        // An engine gets one chunk at a time, and a slow engine holds up no other.
-        join_all(self.engine_names().map(|name| self.serve(Wanted { engines: vec![name], batch: None }))).await;
+        let (mut flight, mut changes) = (Flight::default(), self.service.changes());
+        let warn = |error| tracing::warn!("{error}");
+        while !self.stop.is_cancelled() {
+            let pause = self.fill(&mut flight, None).await.map_err(warn).map_or(PAUSE_AFTER_FAULT, |()| POLL);
+            tokio::select! {
+                Some(outcome) = flight.next() => outcome.unwrap_or_else(warn),
+                _ = timeout(pause, changes.changed()) => {}
+                () = self.stop.cancelled() => {}
+            }
+        }
+        while let Some(outcome) = flight.next().await {
+            outcome.unwrap_or_else(warn);
+        }
     }
 
-    /// Works on one batch until none of its tasks is free.
+    /// Works on one batch until none of its tasks is free. After an error, it only finishes those in flight.
     pub async fn run_batch(&self, batch_id: &str) -> Result<()> {
-        let wanted = Wanted { engines: self.engine_names().collect(), batch: Some(batch_id.to_owned()) };
-        while !self.stop.is_cancelled() && self.step(&wanted).await? {}
+        let (mut flight, mut outcome) = (Flight::default(), Ok(()));
+        loop {
+            if outcome.is_ok() {
+                outcome = self.fill(&mut flight, Some(batch_id)).await;
+            }
+            let Some(ended) = flight.next().await else { return outcome };
+            outcome = outcome.and(ended);
+        }
+    }
+
+    /// Starts free tasks for as long as their engines have room, so a slow engine holds up no other.
+    async fn fill(&self, flight: &mut Flight, batch: Option<&str>) -> Result<()> {
+        let store = self.service.store().await?;
+        while !self.stop.is_cancelled() {
+            let engines = self.service.engines().all().iter().map(|engine| engine.description());
+            let engines = engines.filter(|engine| flight.count(Some(&engine.name)) < engine.parallelism);
+            let wanted = Wanted {
+                engines: engines.map(|engine| engine.name.clone()).collect(),
+                merges: flight.count(None) < MERGES_AT_ONCE,
+                batch: batch.map(str::to_owned),
+            };
+            let Some((lease, task)) = store.lease(&wanted, LEASE).await? else { break };
+            let engine = lease.batch.engine.clone().filter(|_| !matches!(task, Task::Merge));
+            flight.engines.insert(flight.tasks.spawn(self.clone().work_on(lease, task)).id(), engine);
+        }
         Ok(())
     }
 
-    fn engine_names(&self) -> impl Iterator<Item = String> {
-        self.service.engines().all().iter().map(|engine| engine.description().name.clone())
-    }
-
-    async fn serve(&self, wanted: Wanted) {
-        let mut changes = self.service.changes();
-        while !self.stop.is_cancelled() {
-            let pause = match self.step(&wanted).await {
-                Ok(true) => continue,
-                Ok(false) => POLL,
-                Err(error) => {
-                    tracing::warn!("{error}");
-                    PAUSE_AFTER_FAULT
-                }
-            };
-            self.stop.run_until_cancelled(timeout(pause, changes.changed())).await;
-        }
-    }
-
-    /// Whether there was a task.
-    async fn step(&self, wanted: &Wanted) -> Result<bool> {
+    async fn work_on(self, lease: Lease, task: Task) -> Result<()> {
         let store = self.service.store().await?;
-        let Some((lease, task)) = store.lease(wanted, LEASE).await? else { return Ok(false) };
         match task {
-            Task::Translate { language, segments } => self.translate(store, &lease, &language, segments).await?,
+            Task::Translate { language, segments, targets } => {
+                self.translate(store, &lease, translate::Chunk { language, segments, targets }).await?;
+            }
             Task::Merge => self.merge(store, &lease).await?,
         }
         self.service.announce_change();
-        Ok(true)
+        Ok(())
     }
 
     /// Runs `work` while keeping the lease alive. `None` if the lease was lost or the worker stopped first.

@@ -1,66 +1,129 @@
-//! Translating one leased chunk.
+//! Translating the pending segments of one leased chunk.
 
 use std::sync::Arc;
 
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
-use tolka_engines::{Guidance, Job, Outcome, Pair, Report, Translated};
-use tolka_store::{Batch, ChunkOutcome, Ending, Lease, Store};
-use tolka_text::{Issue, IssueCode, Language};
+use tolka_engines::{Engine, Job, Outcome, Pair, Report, Tokens, Translated};
+use tolka_store::{Batch, ChunkOutcome, Ending, Lease, Store, TokenCounts};
+use tolka_text::{Issue, IssueCode, Language, Segment};
 
 use super::{MAX_ATTEMPTS, Observer, Progress, Worker};
-use crate::documents::{Analysis, Sources, Target, Targets};
+use crate::documents::{Analysis, Sources, Target, Targets, add_new};
 use crate::plan::PlanSettings;
 use crate::service::blocking;
-use crate::{Error, ErrorCode, Origin, Result};
+use crate::{Error, ErrorCode, Result};
+
+/// As the store holds it.
+pub(super) struct Chunk {
+    pub language: String,
+    pub segments: String,
+    pub targets: Option<String>,
+}
+
+/// A chunk's segments and what they have so far.
+struct Work {
+    sources: Sources,
+    targets: Targets,
+    /// The index and the words of each segment to send.
+    pending: Vec<(usize, u64)>,
+}
 
 impl Worker {
-    pub(super) async fn translate(&self, store: &Store, lease: &Lease, language: &str, segments: String) -> Result<()> {
-        let Some(outcome) = self.holding(store, lease, self.attempt(lease, language, segments)).await? else {
+    pub(super) async fn translate(&self, store: &Store, lease: &Lease, chunk: Chunk) -> Result<()> {
+        let Some(outcome) = self.holding(store, lease, self.attempt(store, lease, chunk)).await? else {
             return Ok(());
         };
-        match outcome {
+        match outcome? {
             Ok(outcome) => store.store_chunk(lease, outcome).await?,
             Err(error) => store.end_batch(lease, Ending::Stopped { error: serde_json::to_string(&error)? }).await?,
         };
         Ok(())
     }
 
-    /// An error stops the batch, since the next chunk would meet it too. A crash fails only this chunk's segments.
-    async fn attempt(&self, lease: &Lease, language: &str, segments: String) -> Result<ChunkOutcome> {
-        let batch = &lease.batch;
-        let engine = self.service.engines().get(batch.engine.as_deref().unwrap_or_default())?.clone();
-        let mut job = job(batch, language)?;
-        let (observer, words) = (self.observer.clone(), (batch.words_finished, batch.words_total));
-        let (segments, cancel) = (Arc::new(segments), CancellationToken::new());
-        let _cancel_on_drop = cancel.clone().drop_guard();
-        let shared = segments.clone();
-        // The checks, and some engines, compute without ever yielding, so the whole chunk gets a thread.
-        let work = move || {
-            let sources: Sources = serde_json::from_str(&shared)?;
-            job.guidance.terms.clone_from(&sources.terms);
-            let sizes: Vec<u64> = sources.segments.iter().map(|segment| segment.words() as u64).collect();
-            let report = report(observer, words, sizes.iter().sum());
-            let translating = tolka_engines::translate(&*engine, &job, &sources.segments, &report);
-            let translated = Handle::current().block_on(cancel.run_until_cancelled(translating));
-            outcome(sources, &sizes, translated.ok_or_else(Error::panicked)??)
+    /// After the outer error, the task is tried again when its lease runs out. The inner one stops the batch, since
+    /// the next chunk would meet it too. A crash fails only this chunk's segments.
+    async fn attempt(&self, store: &Store, lease: &Lease, chunk: Chunk) -> Result<Result<ChunkOutcome>> {
+        let (engine, mut job, analysis, mut work) = match self.prepare(&lease.batch, chunk).await {
+            Ok(prepared) => prepared,
+            Err(error) => return Ok(Err(error)),
         };
-        let attempted = if lease.attempt > MAX_ATTEMPTS { Err(Error::panicked()) } else { blocking(work).await };
-        match attempted {
-            Err(error) if error.code == ErrorCode::Internal => blocking(move || all_failed(&segments, &error)).await,
-            attempted => attempted,
+        if lease.attempt > MAX_ATTEMPTS {
+            return Ok(blocking(move || work.crashed()).await);
         }
+        let (description, wanted) = (engine.description(), work.pending.iter().map(|(_, words)| words).sum());
+        let mut stopped = None;
+        let allowance = match description.daily_words {
+            Some(cap) => {
+                let allowance = store.take_allowance(&description.name, wanted, cap).await?;
+                stopped = (allowance.words < wanted).then(|| over_cap(&description.name, cap));
+                work.confine(allowance.words);
+                Some(allowance)
+            }
+            None => None,
+        };
+        let mut tokens = Tokens::default();
+        if description.follows.examples && !work.pending.is_empty() {
+            tokens += self.add_renderings(store, lease, &engine, &mut job, &analysis, &work.sources).await?;
+        }
+        let words = (lease.batch.words_finished, lease.batch.words_total);
+        let report = report(self.observer.clone(), words, wanted);
+        let segments = work.pending.iter().map(|&(index, _)| work.sources.segments[index].clone()).collect();
+        let translated = run_engine(engine.clone(), job, segments, report).await;
+        if let Some(allowance) = allowance {
+            let outcomes = translated.iter().flat_map(|translated| &translated.outcomes);
+            let tried = outcomes
+                .zip(&work.pending)
+                .filter(|(outcome, _)| outcome.target.is_some() || !outcome.issues.is_empty());
+            store
+                .return_allowance(&allowance, allowance.words - tried.map(|(_, (_, words))| words).sum::<u64>())
+                .await?;
+        }
+        let finish = move || match translated {
+            Ok(mut translated) => {
+                translated.tokens += tokens;
+                work.finish(translated, stopped)
+            }
+            Err(error) if error.code == ErrorCode::Internal => work.crashed(),
+            Err(error) => Err(error),
+        };
+        Ok(blocking(finish).await)
+    }
+
+    async fn prepare(&self, batch: &Batch, chunk: Chunk) -> Result<(Arc<dyn Engine>, Job, Analysis, Work)> {
+        let engine = self.service.engines().get(batch.engine.as_deref().unwrap_or_default())?.clone();
+        let (settings, analysis): (PlanSettings, Analysis) =
+            (serde_json::from_str(&batch.settings)?, serde_json::from_str(&batch.plan)?);
+        let pair = Pair { from: analysis.source_language.clone(), to: Language::parse(&chunk.language)? };
+        let mut work = blocking(move || Work::read(&chunk)).await?;
+        let mut guidance = settings.guidance(&pair.to);
+        (guidance.terms, guidance.preceding) = (std::mem::take(&mut work.sources.terms), work.sources.preceding.take());
+        let job = Job { pair, quality: serde_json::from_value(batch.quality.as_deref().into())?, guidance };
+        Ok((engine, job, analysis, work))
     }
 }
 
-fn job(batch: &Batch, language: &str) -> Result<Job> {
-    let settings: PlanSettings = serde_json::from_str(&batch.settings)?;
-    let analysis: Analysis = serde_json::from_str(&batch.plan)?;
-    Ok(Job {
-        pair: Pair { from: analysis.source_language, to: Language::parse(language)? },
-        quality: serde_json::from_value(batch.quality.as_deref().into())?,
-        guidance: Guidance { keep: settings.asked.keep, ..Guidance::default() },
+/// The checks, and some engines, compute without ever yielding, so the work gets a thread.
+pub(super) async fn run_engine(
+    engine: Arc<dyn Engine>,
+    job: Job,
+    segments: Vec<Segment>,
+    report: Report,
+) -> Result<Translated> {
+    let cancel = CancellationToken::new();
+    let _cancel_on_drop = cancel.clone().drop_guard();
+    blocking(move || {
+        let translating = tolka_engines::translate(&*engine, &job, &segments, &report);
+        Ok(Handle::current().block_on(cancel.run_until_cancelled(translating)).ok_or_else(Error::panicked)??)
     })
+    .await
+}
+
+fn over_cap(engine: &str, cap: u64) -> Error {
+    ErrorCode::EngineUnavailable.error(format!(
+        "The engine {engine} has reached its daily cap of {cap} words. Go on after midnight UTC, or raise its \
+         `daily_words` in config.toml."
+    ))
 }
 
 /// Turns the engine's progress through one chunk into progress through the batch.
@@ -78,28 +141,45 @@ fn report(observer: Observer, (before, batch_words): (u64, u64), chunk_words: u6
     })
 }
 
-fn all_failed(segments: &str, error: &Error) -> Result<ChunkOutcome> {
-    let sources: Sources = serde_json::from_str(segments)?;
-    let failed = Outcome { target: None, issues: vec![Issue::new(IssueCode::NoTranslation, &error.message)] };
-    let outcomes = vec![failed; sources.segments.len()];
-    outcome(sources, &[], Translated { outcomes, ..Translated::default() })
-}
-
-/// `sizes` holds the words of each segment that the engine was given.
-fn outcome(sources: Sources, sizes: &[u64], translated: Translated) -> Result<ChunkOutcome> {
-    let Translated { outcomes, models, notes, .. } = translated;
-    let words = outcomes.iter().zip(sizes).filter(|(outcome, _)| outcome.target.is_some()).map(|(_, size)| size).sum();
-    let originals = sources.segments.into_iter().zip(outcomes).map(|(segment, outcome)| Target {
-        id: segment.id,
-        text: outcome.target,
-        issues: outcome.issues,
-        origin: Origin::Engine,
-    });
-    let mut targets: Vec<Target> = originals.collect();
-    let original_count = targets.len();
-    for (first, segment) in sources.repeats {
-        targets.push(Target { id: segment.id, ..targets[first].clone() });
+impl Work {
+    fn read(chunk: &Chunk) -> Result<Self> {
+        let sources: Sources = serde_json::from_str(&chunk.segments)?;
+        let targets = Targets::read(chunk.targets.as_deref(), &sources)?;
+        let originals = sources.segments.iter().enumerate().filter(|&(index, _)| targets.targets[index].is_pending());
+        let pending = originals.map(|(index, segment)| (index, segment.words() as u64)).collect();
+        Ok(Self { sources, targets, pending })
     }
-    let targets = Targets { targets, models, notes };
-    Ok(ChunkOutcome { counts: targets.counts(original_count), targets: serde_json::to_string(&targets)?, words })
+
+    /// Sends only the first segments, up to this many words.
+    fn confine(&mut self, allowed: u64) {
+        let mut total = 0;
+        self.pending.retain(|(_, words)| {
+            total += words;
+            total <= allowed
+        });
+    }
+
+    fn crashed(self) -> Result<ChunkOutcome> {
+        let issues = vec![Issue::new(IssueCode::NoTranslation, Error::panicked().message)];
+        let outcomes = vec![Outcome { target: None, issues }; self.pending.len()];
+        self.finish(Translated { outcomes, ..Translated::default() }, None)
+    }
+
+    fn finish(self, translated: Translated, stopped: Option<Error>) -> Result<ChunkOutcome> {
+        let (Self { sources, mut targets, pending }, mut words) = (self, 0);
+        for ((index, size), Outcome { target: text, issues }) in pending.into_iter().zip(translated.outcomes) {
+            words += if text.is_some() { size } else { 0 };
+            targets.targets[index].replace(Target { text, issues, ..Target::default() });
+        }
+        targets.fill_repeats(&sources);
+        add_new(&mut targets.models, translated.models);
+        add_new(&mut targets.notes, translated.notes);
+        let Tokens { input, cached_input, output } = translated.tokens;
+        Ok(ChunkOutcome {
+            targets: targets.stored(&sources)?,
+            words,
+            tokens: TokenCounts { input, cached_input, output },
+            stopped: translated.stopped.map(Error::from).or(stopped).as_ref().map(serde_json::to_string).transpose()?,
+        })
+    }
 }

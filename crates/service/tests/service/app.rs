@@ -1,6 +1,7 @@
 //! A service on a throwaway home, with an engine that misbehaves on cue.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -11,6 +12,8 @@ use tokio_util::sync::CancellationToken;
 use tolka_engines as engines;
 use tolka_service::*;
 use tolka_text::{Content, Piece};
+
+const SCRIPTED_TIERS: &str = "[tiers]\nstandard = 'scripted'\nlite = 'scripted'";
 
 /// Four words fill a chunk. It shouts its source, except that `CRASH` panics, `OUTAGE` stops it, `STALL` hangs once,
 /// `LOSE` gets no answer and `ECHO` comes back as it is. It knows no Swahili.
@@ -23,6 +26,9 @@ struct Scripted {
 pub struct Log {
     pub sent: Mutex<Vec<String>>,
     pub stalled: Notify,
+    pub guidance: Mutex<Vec<engines::Guidance>>,
+    /// Ends the outage.
+    pub is_mended: AtomicBool,
 }
 
 #[async_trait]
@@ -41,10 +47,11 @@ impl engines::Engine for Scripted {
 
     async fn attempt(
         &self,
-        _: &engines::Job,
+        job: &engines::Job,
         items: &[engines::Item<'_>],
         _: &engines::Report,
     ) -> std::result::Result<engines::Attempt, engines::Error> {
+        self.log.guidance.lock().unwrap().push(job.guidance.clone());
         let mut replies = Vec::new();
         for item in items {
             let text = item.segment.source.plain();
@@ -56,7 +63,9 @@ impl engines::Engine for Scripted {
             };
             let target: Content = match text.split(' ').next().unwrap() {
                 "CRASH" => panic!("the scripted crash"),
-                "OUTAGE" => return Err(engines::Error::Unavailable("The engine is down.".to_owned())),
+                "OUTAGE" if !self.log.is_mended.load(Ordering::Relaxed) => {
+                    return Err(engines::Error::Unavailable("The engine is down.".to_owned()));
+                }
                 "LOSE" => continue,
                 "ECHO" => item.segment.source.clone(),
                 "STALL" if is_new => {
@@ -81,10 +90,19 @@ pub struct App {
 
 impl App {
     pub fn new() -> Self {
-        Self::with_config("[tiers]\nstandard = 'scripted'\nlite = 'scripted'")
+        Self::with_config(SCRIPTED_TIERS)
     }
 
     pub fn with_config(config: &str) -> Self {
+        Self::with(config, |_| {})
+    }
+
+    /// With a scripted engine that describes itself differently.
+    pub fn with_engine(change: impl FnOnce(&mut engines::Description)) -> Self {
+        Self::with(SCRIPTED_TIERS, change)
+    }
+
+    fn with(config: &str, change: impl FnOnce(&mut engines::Description)) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [home, root] = ["home", "root"].map(|name| folder.path().canonicalize().unwrap().join(name));
         [&home, &root].into_iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
@@ -92,9 +110,11 @@ impl App {
         let (mut engines, log) = (engines::Engines::default(), Arc::<Log>::default());
         engines.add(engines::Pseudo::default());
         let pseudo = engines.all()[0].description().clone();
-        let description =
+        let mut description =
             engines::Description { name: "scripted".to_owned(), is_free: false, chunk_words: 4, ..pseudo };
+        change(&mut description);
         engines.add(Scripted { description, log: log.clone() });
+        Waiting::add_all(&mut engines);
         let files = FileAccess::within(std::slice::from_ref(&root)).unwrap();
         let session = Session { caller: Caller::local("default"), surface: Surface::McpStdio, files };
         Self {

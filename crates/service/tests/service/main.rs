@@ -11,5 +11,7 @@ mod memory;
 mod planning;
 mod projects;
 mod registry;
+mod submissions;
 mod team;
+mod text;
 mod worker;

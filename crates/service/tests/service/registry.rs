@@ -24,6 +24,7 @@ impl Furnished {
         app.session = Session { surface: Surface::Rest, files: FileAccess::None, ..app.session.clone() };
         app.ok("grant_credits", json!({ "amount": PRIVATE_AMOUNT })).await;
         app.ok("edit_glossary_terms", json!({ "language_pair": "en-fr", "terms": { PRIVATE: PRIVATE } })).await;
+        app.ok("set_style_guide", json!({ "name": "sample", "text": PRIVATE })).await;
         let feedback = json!({ "situation": PRIVATE, "observed_problem": PRIVATE, "expected_solution": PRIVATE });
         app.ok("send_feedback", feedback).await;
         let (planned, completed) = (app.create(&[PRIVATE]).await, app.create(&[PRIVATE]).await);
@@ -40,15 +41,20 @@ impl Furnished {
         let mut arguments = match name {
             "create_translation" => json!({ "upload_id": self.upload_id }),
             "edit_glossary_terms" => json!({ "terms": { "Other": "Autre" }, "replace_all": true }),
+            "submit_translations" => json!({ "accept": ["none"] }),
             "list_glossaries" => json!({ "expand": ["terms"] }),
             _ => json!({}),
         };
         for required in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
             arguments[required] = match required {
-                "batch_id" if name == "get_batch_result_link" => self.completed.clone(),
+                "batch_id" if ["get_batch_result_link", "submit_translations"].contains(&name) => {
+                    self.completed.clone()
+                }
                 "batch_id" => self.planned.clone(),
                 "key_id" => self.key_id.clone(),
                 "language_pair" => json!("en-fr"),
+                "language" | "target_language" => json!("de"),
+                "texts" => json!(["sample"]),
                 "filename" => json!("b.txt"),
                 _ if schema["properties"][required]["type"] == "integer" => json!(1),
                 _ => json!("sample"),
@@ -56,6 +62,7 @@ impl Furnished {
         }
         let names = |argument: &str| arguments.get(argument).is_some();
         let is_aimed = ["batch_id", "key_id", "upload_id"].into_iter().any(names)
+            || name == "delete_style_guide"
             || (names("language_pair") && name != "edit_glossary_terms");
         (arguments, is_aimed)
     }

@@ -25,6 +25,7 @@ named_enum! {
         KeyRevoked = "key.revoked",
         TranslationsSubmitted = "translations.submitted",
         StyleGuideSet = "style_guide.set",
+        StyleGuideDeleted = "style_guide.deleted",
         MemoryImported = "memory.imported",
         MemoryDeleted = "memory.deleted",
         UserInvited = "user.invited",

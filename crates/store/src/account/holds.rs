@@ -29,8 +29,13 @@ pub(crate) async fn reserve(connection: &mut AnyConnection, batch: &Batch, lock:
         let taken @ 1.. = grant.remaining(time).min(needed) else { continue };
         needed -= taken;
         sql!("UPDATE grants SET reserved = reserved + ? WHERE id = ?", taken, &grant.id).execute(connection).await?;
-        let insert =
-            sql!("INSERT INTO holds (batch_id, grant_id, reserved) VALUES (?, ?, ?)", &batch.id, grant.id, taken);
+        let insert = sql!(
+            "INSERT INTO holds (batch_id, grant_id, reserved) VALUES (?, ?, ?)
+             ON CONFLICT (batch_id, grant_id) DO UPDATE SET reserved = excluded.reserved",
+            &batch.id,
+            grant.id,
+            taken
+        );
         insert.execute(connection).await?;
     }
     Ok(())
@@ -53,14 +58,16 @@ pub(crate) async fn settle(connection: &mut AnyConnection, batch: &Batch, mut cr
     Ok(())
 }
 
-/// Frees what is still reserved and, for a refund, what was used.
+/// Frees what is still reserved and, for a refund, what was used. The record of what was used stays with the batch,
+/// because one that stopped can go on, and be refunded after all.
 pub(crate) async fn release(connection: &mut AnyConnection, batch: &Batch, is_refund: bool) -> Result<()> {
     for Hold { grant, reserved, charged } in holds(connection, batch).await? {
         let refund = if is_refund { charged } else { 0 };
         let update =
             sql!("UPDATE grants SET reserved = reserved - ?, used = used - ? WHERE id = ?", reserved, refund, &grant);
         update.execute(connection).await?;
-        sql!("DELETE FROM holds WHERE batch_id = ? AND grant_id = ?", &batch.id, grant).execute(connection).await?;
+        let update = sql!("UPDATE holds SET reserved = 0, charged = charged - ?", refund);
+        update.then(sql!("WHERE batch_id = ? AND grant_id = ?", &batch.id, grant)).execute(connection).await?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sqlx::Row;
 
-use crate::{Caller, Result, Store};
+use crate::{Caller, Result, Store, TokenCounts};
 
 pub const DAY_MILLISECONDS: i64 = 86_400_000;
 
@@ -24,6 +24,7 @@ pub struct DailyUsage {
     pub credits: i64,
     pub words: i64,
     pub batches: i64,
+    pub tokens: TokenCounts,
 }
 
 impl Store {
@@ -42,11 +43,14 @@ impl Store {
         };
         let charges = sql!(
             "CAST(SUM(CASE kind WHEN 'refund' THEN -credits ELSE credits END) AS BIGINT) AS credits,
-             CAST(SUM(CASE kind WHEN 'refund' THEN -words ELSE words END) AS BIGINT) AS words, CAST(0 AS BIGINT) AS batches
+             CAST(SUM(CASE kind WHEN 'refund' THEN -words ELSE words END) AS BIGINT) AS words, CAST(0 AS BIGINT) AS batches,
+             CAST(SUM(input_tokens) AS BIGINT) AS input_tokens, CAST(SUM(cached_tokens) AS BIGINT) AS cached_tokens,
+             CAST(SUM(output_tokens) AS BIGINT) AS output_tokens
              FROM ledger WHERE kind IN ('charge', 'refund')"
         );
         let batches = sql!(
-            "CAST(0 AS BIGINT) AS credits, CAST(0 AS BIGINT) AS words, COUNT(*) AS batches
+            "CAST(0 AS BIGINT) AS credits, CAST(0 AS BIGINT) AS words, COUNT(*) AS batches,
+             CAST(0 AS BIGINT) AS input_tokens, CAST(0 AS BIGINT) AS cached_tokens, CAST(0 AS BIGINT) AS output_tokens
              FROM events WHERE action = 'batch.completed'"
         );
         let (mut connection, mut days) = (self.connection().await?, Vec::new());
@@ -63,6 +67,7 @@ impl Store {
                     credits: row.try_get("credits")?,
                     words: row.try_get("words")?,
                     batches: row.try_get("batches")?,
+                    tokens: TokenCounts::from_row(&row)?,
                 });
             }
         }

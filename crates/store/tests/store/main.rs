@@ -47,6 +47,7 @@ fn caller() -> Caller {
 
 fn new_batch(file_name: &str) -> NewBatch {
     NewBatch {
+        expires_at: None,
         id: new_id("bat"),
         project: None,
         file_name: file_name.to_owned(),
@@ -66,6 +67,7 @@ fn planned(chunks: usize) -> Planned {
 
 fn approval(batch: &Batch) -> Approval {
     Approval {
+        awaited: None,
         plan_revision: batch.plan_revision,
         quality: "lite".to_owned(),
         engine: "local".to_owned(),
@@ -84,7 +86,7 @@ async fn start(store: &Store, batch: NewBatch, chunks: usize) -> Batch {
 }
 
 fn any_local_task() -> Wanted {
-    Wanted { engines: vec!["local".to_owned()], batch: None }
+    Wanted { engines: vec!["local".to_owned()], merges: true, batch: None }
 }
 
 async fn lease(store: &Store) -> Option<(Lease, Task)> {
@@ -92,7 +94,9 @@ async fn lease(store: &Store) -> Option<(Lease, Task)> {
 }
 
 fn outcome() -> ChunkOutcome {
-    ChunkOutcome { targets: "targets".to_owned(), counts: Counts { translated: 2, ..Counts::default() }, words: 10 }
+    let counts = Counts { translated: 2, ..Counts::default() };
+    let targets = ChunkTargets { document: "targets".to_owned(), counts, pending_words: 0 };
+    ChunkOutcome { targets, words: 10, ..ChunkOutcome::default() }
 }
 
 /// Credits reserved, charged, released and refunded.

@@ -33,7 +33,7 @@ async fn workers_take_each_chunk_once_and_the_charges_add_up_to_the_quote() {
                     if let Task::Translate { .. } = task {
                         assert!(store.store_chunk(&lease, outcome()).await.unwrap());
                     } else {
-                        assert_eq!(store.leased_targets(&lease).await.unwrap().len(), 40);
+                        assert_eq!(store.batch_targets(&lease.batch).await.unwrap().len(), 40);
                         assert!(
                             store.end_batch(&lease, Ending::Completed { results: "[]".into(), kept: 0 }).await.unwrap()
                         );

@@ -32,6 +32,6 @@ impl Service {
             }
             store.unmark_loose(&batch_id).await?;
         }
-        Ok(())
+        self.erase_expired_batches().await
     }
 }

@@ -15,8 +15,8 @@ use zip::write::SimpleFileOptions;
 use super::credentials::signature;
 use crate::disk::file_error;
 use crate::documents::{Analysis, ResultFile};
+use crate::operations::GetBatchResultLink;
 use crate::operations::result::{chosen_files, name_of_all};
-use crate::operations::{GetBatchResultLink, no_such_batch};
 use crate::service::blocking;
 use crate::{Error, ErrorCode, Operation, Placement, Result, Service, Session};
 
@@ -59,7 +59,7 @@ impl Service {
     }
 
     async fn open(&self, caller: &Caller, batch_id: &str, language: Option<&str>) -> Result<Download> {
-        let batch = self.store().await?.batch(caller, batch_id).await?.ok_or_else(|| no_such_batch(batch_id))?;
+        let batch = self.batch_with_files(caller, batch_id).await?;
         let files = chosen_files(&batch, language)?;
         let file_name = name_of_all(&batch, &files);
         if let [only] = files.as_slice() {

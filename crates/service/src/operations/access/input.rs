@@ -114,7 +114,13 @@ impl SizeLimit {
     /// Refuses a name that is neither of a format that Tolka translates nor of a glossary.
     pub fn of(name: &str, limits: &Limits) -> Result<Self> {
         let is_termbase = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tbx"));
-        let bytes = if is_termbase { limits.text_bytes } else { tolka_formats::find_format(name)?.max_bytes(limits) };
+        let bytes = if is_termbase {
+            limits.text_bytes
+        } else if crate::SegmentSet::name_in(name).is_some() {
+            limits.package_bytes
+        } else {
+            tolka_formats::find_format(name)?.max_bytes(limits)
+        };
         Ok(Self { name: name.to_owned(), bytes })
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_store::account::{DAY_MILLISECONDS, DailyUsage, Grouping};
-use tolka_store::{Scope, now};
+use tolka_store::{Scope, TokenCounts, now};
 
 use super::{read_end, read_time};
 use crate::view::show_time;
@@ -47,6 +47,9 @@ pub struct Sums {
     pub credits_used: i64,
     pub batches_completed: i64,
     pub words_translated: i64,
+    /// As the engines' providers counted them.
+    #[serde(default, skip_serializing_if = "TokenCounts::is_zero")]
+    pub tokens: TokenCounts,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -107,5 +110,8 @@ impl Sums {
         self.credits_used += day.credits;
         self.batches_completed += day.batches;
         self.words_translated += day.words;
+        self.tokens.input += day.tokens.input;
+        self.tokens.cached_input += day.tokens.cached_input;
+        self.tokens.output += day.tokens.output;
     }
 }

@@ -81,10 +81,19 @@ async fn random_step(store: &Store, database: &mut AnyConnection, batches: &mut 
         4 if !batches.is_empty() => {
             drop(store.cancel(&caller(), &rng.choice(batches.iter()).unwrap().id).await.unwrap())
         }
+        5 if !batches.is_empty() => {
+            let batch = store.batch(&caller(), &rng.choice(batches.iter()).unwrap().id).await.unwrap().unwrap();
+            if batch.status == Status::Failed && batch.error.as_deref() == Some("stopped") {
+                let batch = store.reopen_batch(&caller(), &batch, "{}".to_owned()).await.unwrap().unwrap();
+                let (before, credits) = (balance(store).await, approval(&batch).credits - batch.credits_charged);
+                let outcome = store.approve(&caller(), &batch.id, Approval { credits, ..approval(&batch) }).await;
+                assert_eq!(outcome.is_ok(), before >= credits);
+            }
+        }
         _ => {
             let Some((lease, task)) = lease(store).await else { return };
             let ending = match (task, rng.u8(..8)) {
-                (_, 0) => Ending::Stopped { error: String::new() },
+                (_, 0) => Ending::Stopped { error: "stopped".to_owned() },
                 (_, 1) => Ending::Refunded { error: String::new() },
                 (Task::Merge, _) => Ending::Completed { results: String::new(), kept: 0 },
                 _ => {

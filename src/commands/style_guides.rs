@@ -1,0 +1,81 @@
+//! `tolka style-guides`.
+
+use std::path::PathBuf;
+
+use tolka_client::Client;
+use tolka_service::disk::file_error;
+use tolka_service::operations::text::{DeleteStyleGuide, ListStyleGuides, SetStyleGuide, StyleGuide};
+use tolka_service::{Formality, Result};
+
+use super::Context;
+use super::paging::{PagingArguments, show_page};
+use crate::console::{Console, Exit};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    pages: PagingArguments,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Create or replace a style guide. The one named default applies unless another is asked for
+    Set {
+        name: String,
+        /// The target language [default: all]
+        #[arg(long)]
+        language: Option<String>,
+        /// The rules, in plain words
+        #[arg(long, required_unless_present_any = ["file", "formality"], conflicts_with = "file")]
+        text: Option<String>,
+        /// A text file that holds them
+        #[arg(long, value_name = "PATH")]
+        file: Option<PathBuf>,
+        #[arg(long, value_parser = ["formal", "informal"])]
+        formality: Option<String>,
+    },
+    /// Erase a style guide
+    Delete {
+        name: String,
+        #[arg(long)]
+        language: Option<String>,
+    },
+}
+
+impl Arguments {
+    pub async fn run(self, context: Context) -> Result<Exit> {
+        context.with_client(async |client| self.act(client, context.console).await).await
+    }
+
+    async fn act(self, client: &Client, console: Console) -> Result<Exit> {
+        match self.action {
+            None => {
+                let page = client.call(ListStyleGuides { paging: self.pages.into() }).await?;
+                show_page(console, &page, |guides| guides.iter().map(describe).collect::<Vec<_>>().join("\n"))
+            }
+            Some(Action::Set { name, language, text, file, formality }) => {
+                let bytes = file.map(|path| std::fs::read(&path).map_err(|error| file_error("read", &path, &error)));
+                let text =
+                    text.unwrap_or(encoding_rs::UTF_8.decode(&bytes.transpose()?.unwrap_or_default()).0.into_owned());
+                let formality =
+                    formality.map(|name| if name == "formal" { Formality::Formal } else { Formality::Informal });
+                let guide = client.call(SetStyleGuide { name, language, text, formality }).await?;
+                console.show(&guide, || describe(&guide))
+            }
+            Some(Action::Delete { name, language }) => {
+                let deleted = client.call(DeleteStyleGuide { name, language }).await?;
+                console.show(&deleted, || format!("Erased {}.", deleted.id))
+            }
+        }
+    }
+}
+
+fn describe(StyleGuide { name, language, text, formality }: &StyleGuide) -> String {
+    let language = language.as_ref().map_or("all languages".to_owned(), tolka_text::Language::name);
+    let formality =
+        formality.map_or("", |formality| if formality == Formality::Formal { ", formal" } else { ", informal" });
+    text.lines().fold(format!("{name} ({language}{formality})"), |all, line| format!("{all}\n  {line}"))
+}
