@@ -82,16 +82,32 @@ pub(crate) fn edit_text(
     }
     let mut splice = Splice::new(&decoded.text, decoded.is_legacy());
     walk(&mut splice, pass)?;
+    if let Some(edits) = &mut pass.edits {
+        *edits = splice.into_edits();
+        return Ok(None);
+    }
     if !pass.is_merging() || splice.is_unchanged() {
         return Ok(None);
     }
-    let mut text = splice.finish()?;
+    let text = splice.finish()?;
+    // A translation that is edited in place keeps its bytes, as long as its encoding holds the new entries.
+    if decoded.is_legacy()
+        && pass.reads_entries()
+        && let (bytes, _, false) = decoded.encoding.encode(&text)
+    {
+        return Ok(Some(bytes.into_owned()));
+    }
+    Ok(Some(encode_text(&decoded, text, is_declared)))
+}
+
+/// The bytes of a file's new text, with its declaration brought in line.
+pub(crate) fn encode_text(decoded: &Decoded, mut text: String, is_declared: bool) -> Vec<u8> {
     if let Some(label) = declaration(text.as_bytes()).filter(|_| is_declared && !decoded.is_utf16())
         && Encoding::for_label(text[label.clone()].as_bytes()) != Some(UTF_8)
     {
         text.replace_range(label, "UTF-8");
     }
-    Ok(Some(decoded.encode(text)))
+    decoded.encode(text)
 }
 
 /// Where an XML declaration, an HTML `meta` element or a gettext header names the encoding.

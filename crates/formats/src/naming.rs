@@ -18,8 +18,7 @@ pub fn output_path(path: &Path, source: &Language, target: &Language) -> PathBuf
     let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let kind = extension.to_lowercase();
-    let is_underscored = UNDERSCORED.contains(&kind.as_str()) || path.iter().any(|folder| folder == "_locales");
-    let tag = if is_underscored { target.with_underscores() } else { target.to_string() };
+    let tag = tag_in_path(path, target);
     let extension = if kind == "pot" { "po" } else { extension };
     let named = |stem: &str| path.with_file_name(format!("{stem}.{extension}"));
     // Only a bilingual file's name can be in another language than its source.
@@ -43,6 +42,13 @@ pub fn output_path(path: &Path, source: &Language, target: &Language) -> PathBuf
         }
     };
     conventional.filter(|output| output != path).unwrap_or_else(|| named(&format!("{stem}.{tag}")))
+}
+
+/// A language's tag as the tools that read a file like `path` spell it.
+pub fn tag_in_path(path: &Path, language: &Language) -> String {
+    let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_underscored = UNDERSCORED.contains(&kind.as_str()) || path.iter().any(|folder| folder == "_locales");
+    if is_underscored { language.with_underscores() } else { language.to_string() }
 }
 
 /// The language that a path names, where it leaves little doubt.

@@ -67,6 +67,10 @@ impl Format {
         !matches!(self.walk, Walk::Package(_))
     }
 
+    pub(crate) fn declares_encoding(&self) -> bool {
+        matches!(self.walk, Walk::DeclaredText(_))
+    }
+
     pub fn max_bytes(&self, limits: &Limits) -> u64 {
         if self.is_text() { limits.text_bytes } else { limits.package_bytes }
     }

@@ -111,6 +111,13 @@ impl<'a> Splice<'a> {
         self.edits.iter().all(|(&(start, _, Reverse(end), _), text)| self.text.get(start..end) == Some(text))
     }
 
+    /// The edits that no other swallows, in order.
+    pub(crate) fn into_edits(self) -> Vec<(Range<usize>, String)> {
+        let mut at = 0;
+        let edits = self.edits.into_iter().map(|((start, _, Reverse(end), _), text)| (start..end, text));
+        edits.filter(|(span, _)| (span.start >= at).then(|| at = span.end).is_some()).collect()
+    }
+
     pub(crate) fn finish(self) -> Result<String> {
         let mut out = String::with_capacity(self.text.len() + self.text.len() / 4);
         let mut at = 0;

@@ -23,14 +23,15 @@ pub(super) struct Donor<'a> {
 impl<'a> Donor<'a> {
     pub(super) fn new(text: &'a str, tree: &'a Tree, keys: &HashSet<&'a [String]>, reindents: bool) -> Self {
         let mut pruned = Splice::new(text, false);
-        Arranger { tree, donor: None, keeps_comments: false }.apply(&mut pruned, &|key| !keys.contains(key));
+        Arranger { tree, donor: None }.apply(&mut pruned, &|key| !keys.contains(key));
         let wanted = keys.iter().flat_map(|key| (0..=key.len()).map(|depth| &key[..depth])).collect();
         Self { tree, pruned, wanted, unit: indent::unit(text), reindents }
     }
 
-    fn take(&self, node: Node, to: Indent, newline: &str) -> String {
+    /// Copies a `span` within a node.
+    fn take(&self, node: Node, span: Range<usize>, to: Indent, newline: &str) -> String {
         let mut text = String::new();
-        self.pruned.copy(node.span(), &mut text);
+        self.pruned.copy(span, &mut text);
         let base = self.pruned.indent_before(node.span().start).filter(|_| self.reindents);
         indent::shift(&text, base.map_or(to, |base| Indent { base, unit: self.unit }), to, newline)
     }
@@ -39,8 +40,6 @@ impl<'a> Donor<'a> {
 pub(super) struct Arranger<'a> {
     pub(super) tree: &'a Tree,
     pub(super) donor: Option<&'a Donor<'a>>,
-    /// A replaced entry keeps the comment that it had. In a bilingual file, comments hold its state instead.
-    pub(super) keeps_comments: bool,
 }
 
 /// One of a group's children, and what becomes of it.
@@ -111,14 +110,13 @@ impl<'a> Arranger<'a> {
             } else if let Some(&slot) = replaced.get(offered.path()) {
                 slots[slot].followers.push(offered);
             } else if let Some(&first) = existing.first() {
-                let (old, new) =
-                    (&splice.text()[slots[first].span.clone()], donor.take(offered, style.indent, splice.newline()));
-                let (old, new) = if self.keeps_comments {
-                    (indent::after_comments(old), indent::after_comments(&new))
-                } else {
-                    (old, &*new)
-                };
-                splice.replace(splice.span_of(old), new);
+                // A replaced entry keeps the comments that it had.
+                let (old, new) = children[first].value().zip(offered.value()).unwrap_or_else(|| {
+                    let body =
+                        |text: &Splice, node: Node| text.span_of(indent::after_comments(&text.text()[node.span()]));
+                    (body(splice, children[first]), body(&donor.pruned, offered))
+                });
+                splice.replace(old, donor.take(offered, new, style.indent, splice.newline()));
                 existing.iter().for_each(|&slot| slots[slot].stays = slot == first);
                 replaced.insert(offered.path(), first);
                 anchor = Some(first);
@@ -165,7 +163,7 @@ impl<'a> Arranger<'a> {
             let texts = self
                 .donor
                 .into_iter()
-                .flat_map(|donor| nodes.iter().map(move |node| donor.take(*node, style.indent, newline)));
+                .flat_map(|donor| nodes.iter().map(move |node| donor.take(*node, node.span(), style.indent, newline)));
             texts.collect::<Vec<_>>().join(&[style.separator, &style.gap].concat())
         };
         if !leaders.is_empty() {

@@ -34,21 +34,13 @@ impl Tree {
         Self { items, by_path, children }
     }
 
-    /// All that the file has under one path: the forms of a plural, or a repeated key.
+    /// All that the file has under one path: the parts of a dotted key, or a repeated key.
     pub(super) fn find(&self, path: &[String]) -> impl DoubleEndedIterator<Item = Node<'_>> {
         self.by_path.get(path).into_iter().flatten().map(|&index| Node { tree: self, index })
     }
 
     pub(super) fn has_entry(&self, path: &[String]) -> bool {
         self.find(path).any(|node| node.group().is_none())
-    }
-
-    /// The path of each entry, once.
-    pub(super) fn entries(&self) -> impl Iterator<Item = &[String]> {
-        let first_entry =
-            |item: &Item| self.find(&item.path).find(|node| node.group().is_none()).map(|node| node.index);
-        let firsts = self.items.iter().enumerate().filter(move |(index, item)| first_entry(item) == Some(*index));
-        firsts.map(|(_, item)| item.path.as_slice())
     }
 }
 
@@ -59,6 +51,10 @@ impl<'a> Node<'a> {
 
     pub(super) fn span(self) -> Range<usize> {
         self.tree.items[self.index].span.clone()
+    }
+
+    pub(super) fn value(self) -> Option<Range<usize>> {
+        self.tree.items[self.index].value.clone()
     }
 
     pub(super) fn group(self) -> Option<&'a Group> {

@@ -2,6 +2,8 @@
 
 mod plural;
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 use tolka_text::message::{Marked, Message, Part, Rules};
 use tolka_text::{Content, Language, Segment, errors, has_words};
@@ -43,6 +45,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) unpacked: (u64, usize),
     /// If set, each table adds its cells here.
     pub(crate) tables: Option<Vec<Vec<TextRow>>>,
+    /// If set, a merge of a text file leaves its edits here instead of making them.
+    pub(crate) edits: Option<Vec<(Range<usize>, String)>>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kept: Vec<Kept>,
     target: &'a Language,
@@ -69,6 +73,7 @@ impl<'a> Pass<'a> {
             declared_source: None,
             unpacked: (0, 0),
             tables: None,
+            edits: None,
             segments: Vec::new(),
             kept: Vec::new(),
             target,
@@ -111,6 +116,16 @@ impl<'a> Pass<'a> {
         self.options.side == Side::AllSources
     }
 
+    /// Whether the file is a source that is walked entry by entry, as the pattern for a translation.
+    pub(crate) fn is_template(&self) -> bool {
+        self.layout.is_wanted() && self.ignores_targets()
+    }
+
+    /// Whether the file is a translation that is walked entry by entry, so its unfinished targets count too.
+    pub(crate) fn reads_entries(&self) -> bool {
+        self.layout.is_wanted() && self.reads_targets()
+    }
+
     /// Takes a tag that the file gives as its source language. The first known one counts.
     pub(crate) fn declare_source(&mut self, tag: &str) {
         self.declared_source = self.declared_source.take().or_else(|| Language::from_tag(tag));
@@ -137,6 +152,7 @@ impl<'a> Pass<'a> {
     }
 
     fn offer(&mut self, unit: &Unit, marked: Marked) -> Result<Option<Translated<Vec<Part>>>> {
+        self.layout.hold(marked);
         if unit.form.is_none() && !has_words(marked.text) {
             return Ok(None);
         }
@@ -146,6 +162,7 @@ impl<'a> Pass<'a> {
         }
         let Ok(mut message) = Message::parse(marked, unit.syntax, unit.form, &self.rules) else {
             self.report.skip("messages with invalid ICU syntax");
+            self.layout.describe(|entry| entry.is_invalid = true);
             self.report.warn(format!("{} is not a valid ICU message, and stays as it is.", unit.location));
             return Ok(None);
         };
@@ -174,6 +191,7 @@ impl<'a> Pass<'a> {
                 "The file has more than {limit} segments. Split it, or select a part."
             )));
         }
+        self.layout.claim_segment();
         let branch = segment.context.disambiguation.take();
         let variant = branch.as_deref().or(unit.form.map(|form| form.category.name()));
         let mut location = self.member.as_ref().map_or_else(String::new, |member| format!("{member}: "));

@@ -29,6 +29,14 @@ impl Pass<'_> {
         self.plural_into(&self.rules.cardinal.forms_for(available), unit, available, offer)
     }
 
+    /// Notes it if a translation that is being read back lacks a form that small whole numbers need.
+    pub(crate) fn note_form(&mut self, form: &PluralForm, available: &[PluralCategory]) {
+        let is_needed = || self.rules.cardinal.integer_forms().any(|needed| needed.category == form.category);
+        if self.reads_targets() && !available.contains(&form.category) && is_needed() {
+            self.layout.lack(form.category);
+        }
+    }
+
     /// Like [`Self::plural`], for a format with its own idea of the target's `forms`.
     pub(crate) fn plural_into<T>(
         &mut self,
@@ -41,6 +49,7 @@ impl Pass<'_> {
         for form in forms.iter().filter(|_| !available.is_empty()) {
             // A translation that is being read back already has the target's forms.
             let own = available.iter().position(|&category| self.reads_targets() && category == form.category);
+            self.note_form(form, available);
             let source = own.unwrap_or_else(|| form.source_among(available));
             if let Some(one) = offer(self, &Unit { form: Some(form), ..*unit }, source)? {
                 all.flagged |= one.flagged;

@@ -4,16 +4,35 @@ use std::ops::Range;
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
+use tolka_text::Language;
 
 use super::comment;
-use super::tree::{self, Collection, Entry, Scalar, Value, double_quoted};
+use super::tree::{self, Collection, Entry, Quote, Scalar, Value, double_quoted};
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::{Error, Limits, Result};
 
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let root = parse(splice.text(), pass.limits())?;
-    tree::walk(splice, pass, &[&root], |_, _, text| double_quoted(text))
+    let quote: Quote = |_, _, text| double_quoted(text);
+    let root = match root.members() {
+        [only] if is_language_root(only, pass) => tree::enter_language(only, splice, pass, quote),
+        _ => &root,
+    };
+    tree::walk(splice, pass, &[root], quote)
+}
+
+/// Tags that are also words, and so may be a file's only section.
+const WORDS: [&str; 16] =
+    ["ai", "am", "an", "as", "be", "ga", "hr", "id", "io", "is", "it", "my", "no", "or", "os", "to"];
+
+/// Whether everything is kept under the language's tag, as vue-i18n and i18n-js allow.
+fn is_language_root(entry: &Entry, pass: &Pass) -> bool {
+    let is_expected = pass.reads_targets() && entry.key == pass.target().tag();
+    let is_named = |language: Language| Language::all().iter().any(|named| named.base() == language.base());
+    matches!(entry.value, Value::Map(_))
+        && tree::is_language_tag(&entry.key)
+        && (is_expected || (!WORDS.contains(&&*entry.key) && Language::from_tag(&entry.key).is_some_and(is_named)))
 }
 
 pub(super) fn parse<'a>(text: &'a str, limits: &Limits) -> Result<Entry<'a>> {

@@ -18,6 +18,7 @@ mod yaml;
 use crate::Format;
 use crate::registry::Walk;
 pub(crate) use front_matter::FrontMatter;
+pub(crate) use po::admit_messages;
 
 pub(crate) const FORMATS: &[Format] = &[
     Format { name: "json", title: "JSON", extensions: &["json", "jsonc"], walk: Walk::Text(json::walk) },

@@ -18,8 +18,12 @@ pub(super) enum Targets {
 
 impl Targets {
     pub(super) fn new(source: Option<&str>, target: Option<&str>, pass: &Pass) -> Self {
-        let Some(tag) = target.filter(|tag| !tag.trim().is_empty()) else { return Self::Wanted };
-        match Language::from_tag(tag) {
+        let named = target.filter(|tag| !tag.trim().is_empty()).map(Language::from_tag);
+        match named.unwrap_or_else(|| Some(pass.target().clone())) {
+            // Whatever a repository's file says of itself, its place there decides.
+            _ if pass.layout.is_in_place => Self::Foreign,
+            _ if pass.is_template() => Self::Original,
+            _ if pass.reads_entries() => Self::Wanted,
             Some(target) if target.matches(pass.target()) => Self::Wanted,
             Some(target) if source.and_then(Language::from_tag).is_some_and(|source| source.matches(&target)) => {
                 Self::Original

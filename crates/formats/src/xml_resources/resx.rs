@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use tolka_text::has_words;
-use tolka_text::message::Syntax;
+use tolka_text::message::{Marked, Syntax};
 
 use super::content::{self, Commented};
 use crate::Result;
@@ -31,7 +31,9 @@ pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<(
     for Commented { node: data, comment, span } in content::commented_elements(root) {
         let Some(name) = data.attribute("name").filter(|_| data.local() == "data") else { continue };
         pass.layout.entry(&[&name], span);
+        pass.layout.describe(|entry| entry.is_source_only = true);
         let value = data.child("value").or_else(|| data.elements().next().is_none().then_some(data));
+        value.iter().for_each(|value| pass.layout.hold(Marked { text: &value.text(), marks: &[] }));
         let Some(value) = value.filter(|value| has_words(&value.text())) else { continue };
         let note = data.child("comment").map(Node::text).or(comment);
         let property = name.rsplit_once('.').map(|(_, property)| property);

@@ -1,12 +1,15 @@
 //! Adding, replacing and removing single entries, in every format that has keys.
 
-use tolka_formats::{EntryChanges, File, Key, Limits, Options, Side, edit_entries, entry_keys};
+use tolka_formats::{
+    Document, EntryChanges, File, Habits, Key, Limits, Options, Side, Template, Translation, edit_entries, read_entries,
+};
 
 use crate::suite::fixtures;
 use crate::support::*;
 
 fn keys(name: &str, text: &str) -> Vec<Key> {
-    entry_keys(File { name, bytes: text.as_bytes() }, &language("de"), &Limits::default()).unwrap()
+    let entries = read_entries(File { name, bytes: text.as_bytes() }, &language("de"), &Limits::default());
+    entries.unwrap().list.into_iter().map(|entry| entry.key).collect()
 }
 
 fn edit(name: &str, text: &str, donor: &str, put: &[Key], remove: &[Key]) -> String {
@@ -56,4 +59,54 @@ fn every_keyed_format_removes_adds_and_replaces_an_entry() {
         let refilled = edit(name, &edit(name, &loud, &loud, &[], rest), &loud, rest, first);
         assert_eq!(keys(name, &refilled), rest, "{name}\n{refilled}");
     }
+}
+
+#[test]
+fn a_template_has_an_entry_for_each_form_of_the_target_and_owns_every_segment() {
+    let (russian, limits) = (language("ru"), Limits::default());
+    let entries = |name: &str, bytes: &[u8]| {
+        let (file, habits) = (File { name, bytes }, Habits::default());
+        Template { file, language: &russian, limits: &limits, habits, is_in_place: false }.entries().unwrap()
+    };
+    let cups = entries("en.json", br#"{"cup_one": "{{count}} cup", "cup_other": "{{count}} cups"}"#).list;
+    assert_eq!(
+        Vec::from_iter(cups.iter().map(|entry| entry.key.join("."))),
+        ["cup_one", "cup_few", "cup_many", "cup_other"]
+    );
+    assert!(cups.iter().all(|entry| entry.segments.len() == 1));
+    for fixture in fixtures() {
+        let found = entries(&fixture.name, &fixture.bytes);
+        assert_eq!(found.is_keyed, !found.list.is_empty(), "{}", fixture.name);
+    }
+}
+
+#[test]
+fn a_document_is_put_together_again_from_its_paragraphs() {
+    let (german, options) = (language("de"), Options::default());
+    for fixture in fixtures() {
+        let document = Document::read(File { name: &fixture.name, bytes: &fixture.bytes }, &german, &options).unwrap();
+        if !document.is_spelled_out {
+            continue;
+        }
+        let segments = document.paragraphs.iter().flat_map(|paragraph| &paragraph.segments);
+        let loud =
+            segments.map(|s| (s.id.clone(), Translation { content: upper(s).unwrap(), flagged: false })).collect();
+        let spellings = document.translate(&loud).unwrap();
+        assert_eq!(document.respell(&spellings).unwrap(), document.merge(&loud).unwrap(), "{}", fixture.name);
+    }
+}
+
+#[test]
+fn a_language_at_the_root_of_json_follows_the_target() {
+    assert_eq!(shout("a.json", r#"{"en": {"hi": "Hello"}}"#, "pt-BR"), r#"{"pt-BR": {"hi": "HELLO"}}"#);
+    assert_eq!(keys("a.json", r#"{"de": {"hi": "Hallo"}}"#), [["hi"]]);
+    for section in ["id", "no", "nav", "ui"] {
+        assert!(shout("a.json", &format!(r#"{{"{section}": {{"hi": "Hello"}}}}"#), "de").contains(section));
+    }
+}
+
+#[test]
+fn a_plural_that_cannot_gain_forms_is_named() {
+    let report = extract("a.yml", "a: b\ncups:\n  one: &cup '%{count} cup'\n  other: '%{count} cups'\n", "ru").report;
+    assert!(report.warnings[0].starts_with("The plural in line 3 has an anchor"), "{report:?}");
 }

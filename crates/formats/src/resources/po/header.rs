@@ -54,7 +54,7 @@ impl<'m> Header<'m, '_> {
             ("MIME-Version", self.get("MIME-Version").is_none().then_some("1.0")),
             ("Content-Type", (!is_unicode).then_some("text/plain; charset=UTF-8")),
             ("Content-Transfer-Encoding", lacks("Content-Transfer-Encoding", "ENCODING").then_some("8bit")),
-            ("Plural-Forms", change.plural_forms),
+            ("Plural-Forms", change.plural_forms.as_deref()),
         ];
         fields.into_iter().filter_map(|(name, value)| Some((name, value?.to_owned()))).collect()
     }
@@ -74,7 +74,7 @@ pub(super) struct Change<'a> {
     pub(super) target: &'a Language,
     pub(super) names_target: bool,
     pub(super) is_retargeted: bool,
-    pub(super) plural_forms: Option<&'a str>,
+    pub(super) plural_forms: Option<String>,
 }
 
 fn value_of<'l>(line: &'l str, name: &str) -> Option<&'l str> {

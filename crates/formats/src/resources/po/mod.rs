@@ -1,5 +1,6 @@
 //! gettext catalogues and templates.
 
+mod admit;
 mod formula;
 mod header;
 mod parser;
@@ -15,6 +16,7 @@ use crate::Result;
 use crate::pass::{Pass, Translated};
 use crate::splice::Splice;
 use crate::unit::Unit;
+pub(crate) use admit::admit_messages;
 use header::{Change, Header};
 use parser::Message;
 use plural::PluralForms;
@@ -35,7 +37,7 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let catalogue = Catalogue::new(splice, pass, header, &messages);
     let (kept_before, mut is_changed, mut untranslated) = (pass.kept.len(), false, Vec::new());
     for message in messages.iter().filter(|message| !message.is_header()) {
-        match catalogue.offer(pass, message)? {
+        match catalogue.offer(splice, pass, message)? {
             Some(translated) => {
                 catalogue.write(splice, message, &translated.value, translated.flagged);
                 is_changed = true;
@@ -65,12 +67,18 @@ struct Catalogue<'a> {
 impl<'a> Catalogue<'a> {
     fn new(splice: &Splice, pass: &mut Pass<'a>, header: Header, messages: &[Message]) -> Self {
         let (target, language) = (pass.target(), header.get("Language").and_then(|tag| Language::parse(tag).ok()));
-        let names_target = language.as_ref().is_some_and(|language| language.matches(target));
+        // Whatever a repository's file says of itself, its place there decides.
+        let is_template = pass.is_template();
+        let names_target = pass.reads_entries()
+            || (!is_template && language.as_ref().is_some_and(|language| language.matches(target)));
         let source = pass.options().source.clone().or(pass.declared_source.clone()).unwrap_or_else(Language::english);
         let is_translated = |message: &Message| !message.is_header() && !message.targets[0].text.is_empty();
         let has_plurals = messages.iter().any(|message| message.plural.is_some() && is_translated(message));
-        let PluralForms { new_header, forms } =
-            PluralForms::choose(header.get("Plural-Forms"), names_target && has_plurals, &pass.rules().cardinal);
+        let given_rule = pass.layout.habits.plural_rule.clone();
+        let rule = given_rule.as_deref().or(header.get("Plural-Forms"));
+        let is_in_use = given_rule.is_some() || (names_target && has_plurals);
+        let PluralForms { new_header, forms } = PluralForms::choose(rule, is_in_use, &pass.rules().cardinal);
+        pass.layout.habits.plural_rule = rule.filter(|_| new_header.is_none()).map(str::to_owned);
         match &language {
             _ if names_target || !messages.iter().any(is_translated) => {}
             Some(language) => pass.report.note(format!("The catalogue's {} texts are replaced.", language.name())),
@@ -79,10 +87,19 @@ impl<'a> Catalogue<'a> {
                 target.name()
             )),
         }
-        let is_retargeted = language.is_some() && !names_target;
+        let is_retargeted = is_template || (language.is_some() && !names_target);
+        let targets_source = match is_template {
+            true => !pass.layout.is_in_place,
+            false => is_retargeted && language.is_some_and(|language| language.base() == source.base()),
+        };
         Self {
-            change: Change { target, names_target, is_retargeted, plural_forms: new_header },
-            targets_source: is_retargeted && language.is_some_and(|language| language.base() == source.base()),
+            change: Change {
+                target,
+                names_target,
+                is_retargeted,
+                plural_forms: new_header.map(str::to_owned).or(given_rule),
+            },
+            targets_source,
             forms,
             wrapping: Wrapping::of(messages, splice.newline()),
             access_keys: AccessKeys::of(splice.text()),
@@ -99,12 +116,12 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The texts of all targets, if any is new and none is missing.
-    fn offer(&self, pass: &mut Pass, message: &Message) -> Result<Option<Translated<Vec<String>>>> {
+    fn offer(&self, splice: &Splice, pass: &mut Pass, message: &Message) -> Result<Option<Translated<Vec<String>>>> {
         let context = message.context.as_ref().map(|context| &*context.text);
-        // gettext itself joins the two with this character.
-        let name =
-            context.map_or(message.id.text.clone(), |context| format!("{context}\u{4}{}", message.id.text).into());
-        pass.layout.entry(&[name], message.span.clone());
+        pass.layout.entry(&[message.name()], message.span.clone());
+        let flags = message.comments.iter().find(|comment| comment.starts_with("#,") || comment.starts_with("#|"));
+        let first_field = message.context.as_ref().unwrap_or(&message.id).span.start;
+        pass.layout.value(flags.map_or(first_field, |flags| splice.span_of(flags).start)..message.span.end);
         let note = comment::note(message.comments("#."));
         let unit = Unit {
             syntax: self.syntax(message),
@@ -118,7 +135,9 @@ impl<'a> Catalogue<'a> {
             |index: usize| message.targets.get(index).map(|t| &*t.text).filter(|text| is_usable && !text.is_empty());
         let is_finished = (0..self.form_count(message)).all(|index| held(index).is_some());
         pass.report.finished += usize::from(is_finished);
-        if is_finished && pass.reads_targets() {
+        let is_draft = pass.reads_entries() && !is_finished && message.targets.iter().any(|t| !t.text.is_empty());
+        pass.layout.describe(|entry| (entry.is_draft, entry.is_source_only) = (is_draft, true));
+        if (is_finished || is_draft) && pass.reads_targets() {
             for (target, form) in message.targets.iter().zip(&self.forms) {
                 pass.text(&Unit { form: message.plural.as_ref().map(|_| form), ..unit }, &target.text)?;
             }

@@ -43,6 +43,12 @@ impl<'a> Message<'a> {
         self.flags().any(|flag| flag == name)
     }
 
+    /// Its context and its id, joined as gettext itself does.
+    pub(super) fn name(&self) -> Cow<'a, str> {
+        let with_context = |context: &Field| format!("{}\u{4}{}", context.text, self.id.text).into();
+        self.context.as_ref().map_or_else(|| self.id.text.clone(), with_context)
+    }
+
     pub(super) fn is_header(&self) -> bool {
         self.id.text.is_empty() && self.context.is_none()
     }

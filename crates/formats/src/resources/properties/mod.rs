@@ -6,7 +6,7 @@ mod parser;
 use std::fmt::Write;
 use std::ops::Range;
 
-use tolka_text::message::Syntax;
+use tolka_text::message::{Marked, Syntax};
 
 use super::access_key::AccessKeys;
 use super::{comment, tree};
@@ -23,7 +23,8 @@ const NARROWEST_LINE: usize = 60;
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let text = splice.text();
     let entries = parser::parse(splice)?;
-    let (spelling, access_keys) = (Spelling::of(splice, &entries), AccessKeys::of(text));
+    let (mut spelling, access_keys) = (Spelling::of(splice, &entries), AccessKeys::of(text));
+    spelling.is_ascii = *pass.layout.habits.escapes_unicode.get_or_insert(spelling.is_ascii);
     if splice.was_legacy() && pass.is_merging() {
         spelling.escape_file(splice);
     }
@@ -35,6 +36,7 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
         let note = comment::note([&text[start..entry.key.start]]);
         floor = entry.value.end;
         pass.layout.entry(&[&key], start..floor);
+        pass.layout.hold(Marked { text: &source, marks: &[] });
         let marked = comment::forbids_translation(&note).then_some(comment::MARKED);
         if let Some(kind) = marked.or_else(|| tree::setting_kind(&key, &source)) {
             pass.report.skip(kind);

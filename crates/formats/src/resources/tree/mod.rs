@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use super::comment;
 use crate::splice::Splice;
-pub(super) use setting::{follow_target, is_language_tag, setting_kind, spelled_like};
+pub(super) use setting::{enter_language, follow_target, is_language_tag, setting_kind};
 pub(super) use walker::walk;
 
 /// Spells a text so that it can stand in a scalar's place.

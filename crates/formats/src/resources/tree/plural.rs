@@ -36,7 +36,7 @@ pub(super) struct Member<'t, 'a> {
 }
 
 /// The plural messages among the entries of a map.
-pub(super) fn find<'t, 'a>(map: &'t Collection<'a>, splice: &Splice, rules: &Rules) -> Vec<Plural<'t, 'a>> {
+pub(super) fn find<'t, 'a>(map: &'t Collection<'a>, rules: &Rules) -> Vec<Plural<'t, 'a>> {
     let mut groups: HashMap<(&str, Naming), Vec<Member>> = HashMap::new();
     let texts = || map.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry, entry.scalar()?)));
     for (index, entry, scalar) in texts() {
@@ -66,7 +66,7 @@ pub(super) fn find<'t, 'a>(map: &'t Collection<'a>, splice: &Splice, rules: &Rul
         }
     }
     let plurals = groups.into_iter().map(|((name, naming), members)| Plural { name, naming, members });
-    plurals.filter(|plural| plural.is_meant(map, rules) && plural.can_be_rewritten(map, splice)).collect()
+    plurals.filter(|plural| plural.is_meant(map, rules)).collect()
 }
 
 impl Plural<'_, '_> {
@@ -100,7 +100,7 @@ impl Plural<'_, '_> {
     }
 
     /// An anchor can be neither copied nor dropped, and new lines need an indent to follow.
-    fn can_be_rewritten(&self, map: &Collection, splice: &Splice) -> bool {
+    pub(super) fn can_be_rewritten(&self, map: &Collection, splice: &Splice) -> bool {
         let is_plain = |member: &Member| {
             let key = splice.text()[member.entry.key_span.clone()].trim_matches(['"', '\'']);
             let between = &splice.text()[member.entry.key_span.end..member.scalar.span.start];
@@ -127,18 +127,23 @@ impl Plural<'_, '_> {
         forms
     }
 
+    /// What follows the name in the key of the form at `position` among `count`.
+    pub(super) fn suffix(&self, category: PluralCategory, position: usize, count: usize) -> String {
+        match (self.naming, count, position) {
+            (Naming::Category, ..) if self.name.is_empty() => category.name().to_owned(),
+            (Naming::Category, ..) => format!("_{category}"),
+            (Naming::Legacy, 2, 0) => String::new(),
+            (Naming::Legacy, 2, _) => "_plural".to_owned(),
+            (Naming::Legacy, ..) => format!("_{position}"),
+        }
+    }
+
     /// Writes the translated forms in place of the source's.
     pub(super) fn replace(&self, splice: &mut Splice, forms: &[Form<String>], separator: &str, quote: Quote) {
         let file = splice.text();
         let write = |(position, form): (usize, &Form<String>)| {
             let Member { entry, scalar, suffix, .. } = &self.members[form.source];
-            let new_suffix = match (self.naming, forms.len(), position) {
-                (Naming::Category, ..) if self.name.is_empty() => form.category.name().to_owned(),
-                (Naming::Category, ..) => format!("_{}", form.category),
-                (Naming::Legacy, 2, 0) => String::new(),
-                (Naming::Legacy, 2, _) => "_plural".to_owned(),
-                (Naming::Legacy, ..) => format!("_{position}"),
-            };
+            let new_suffix = self.suffix(form.category, position, forms.len());
             let key_end = entry.key_span.end - usize::from(file[..entry.key_span.end].ends_with(['"', '\'']));
             let own = self.members.iter().find(|member| member.category == form.category);
             let own = own.filter(|_| !matches!(scalar.place, Place::Block { .. }));

@@ -2,7 +2,7 @@
 
 use tolka_text::Language;
 
-use super::{Entry, Quote};
+use super::{Entry, Quote, Scalar};
 use crate::pass::Pass;
 use crate::splice::Splice;
 
@@ -25,8 +25,25 @@ pub(in crate::resources) fn is_language_tag(text: &str) -> bool {
 }
 
 /// A language's tag, with underscores if `model` has them.
-pub(in crate::resources) fn spelled_like(model: &str, language: &Language) -> String {
+fn spelled_like(model: &str, language: &Language) -> String {
     if model.contains('_') { language.with_underscores() } else { language.tag().to_owned() }
+}
+
+/// Makes the tag that a file keeps everything under the target's. It is no part of any key.
+pub(in crate::resources) fn enter_language<'t, 'a>(
+    root: &'t Entry<'a>,
+    splice: &mut Splice,
+    pass: &mut Pass,
+    quote: Quote,
+) -> &'t Entry<'a> {
+    pass.declare_source(&root.key);
+    // Unquoted, Norwegian's `no` would be read as false.
+    Scalar::new(root.key.clone(), root.key_span.clone()).replace(
+        splice,
+        &spelled_like(&root.key, pass.target()),
+        quote,
+    );
+    root
 }
 
 /// If a top-level entry gives the file's language or direction, makes it the target's and answers true.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use tolka_text::PluralCategory;
-use tolka_text::message::Syntax;
+use tolka_text::message::{Marked, Syntax};
 
 use super::convention::{self, Message};
 use super::plural::{self, Plural};
@@ -79,20 +79,28 @@ impl<'t> Walker<'_, '_, '_, 't> {
     /// `is_listed` says whether the layout is to hold it: the insides of a list or a message are not entries.
     fn value(&mut self, entry: &'t Entry, note: &str, is_listed: bool) -> Result<()> {
         let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
+        let message =
+            message.filter(|message| !matches!(message, Message::Forms) || !self.takes_forms_singly(is_listed));
         let description = entry.text_of("description").filter(|_| message.is_some());
         if description.is_some() {
             self.pass.report.skip(METADATA);
         }
         let note = description.unwrap_or(note);
         let is_forbidden = comment::forbids_translation(note);
-        if is_listed && (is_forbidden || message.is_some() || !matches!(entry.value, Value::Map(_))) {
+        if is_listed
+            && (is_forbidden || matches!(message, Some(Message::Member(_))) || !matches!(entry.value, Value::Map(_)))
+        {
             self.list_entry(entry);
         }
         match (&entry.value, message) {
-            (Value::Other, _) => {}
+            (Value::Other, _) => {
+                let raw = &self.splice.text()[entry.key_span.end..entry.span.end];
+                let raw = raw.trim_start_matches([':', '=', ' ']).trim();
+                self.pass.layout.hold(Marked { text: if matches!(raw, "null" | "~") { "" } else { raw }, marks: &[] });
+            }
             _ if is_forbidden => self.pass.report.skip(comment::MARKED),
             (_, Some(Message::Member(member))) => self.value(member, note, false)?,
-            (Value::Map(map), Some(Message::Forms)) => self.message(map, note)?,
+            (Value::Map(map), Some(Message::Forms)) => self.message(entry, map, note, is_listed)?,
             (Value::Map(map), None) => self.map(entry, map, is_listed)?,
             (Value::List(list), _) => self.list(list, false)?,
             (Value::Text(scalar), _) => self.text(scalar, note)?,
@@ -129,12 +137,13 @@ impl<'t> Walker<'_, '_, '_, 't> {
         if is_listed {
             self.list_group(owner, map);
         }
-        let plurals = plural::find(map, self.splice, self.pass.rules());
+        let plurals = self.plurals(map, is_listed);
         let plural_at: HashMap<_, _> =
             plurals.iter().flat_map(|plural| plural.members.iter().map(move |member| (member.index, plural))).collect();
         // ARB describes `key` in `@key`.
         let described = |entry: &'t Entry| Some((entry.key.strip_prefix('@')?, entry.text_of("description")?));
         let descriptions: HashMap<_, _> = map.entries.iter().filter_map(described).collect();
+        let depth = self.path.len();
         for (index, entry) in map.entries.iter().enumerate() {
             let plural = plural_at.get(&index);
             let name = plural.map_or(&*entry.key, |plural| if plural.name.is_empty() { "other" } else { plural.name });
@@ -144,13 +153,12 @@ impl<'t> Walker<'_, '_, '_, 't> {
                 if plural.is_none() && !is_marker && !convention::is_metadata(name) {
                     return walker.value(entry, &note, is_listed);
                 }
-                if is_listed {
-                    walker.list_entry(entry);
-                }
                 match plural {
-                    Some(plural) if plural.members[0].index == index => walker.plural(plural, map, &note)?,
-                    None if !is_marker => walker.pass.report.skip(METADATA),
-                    _ => {}
+                    Some(plural) if plural.members[0].index == index => {
+                        walker.plural(plural, map, &note, is_listed.then_some(depth))?
+                    }
+                    Some(_) => {}
+                    None => walker.metadata(entry, is_marker, is_listed),
                 }
                 Ok(())
             })?;
@@ -158,19 +166,71 @@ impl<'t> Walker<'_, '_, '_, 't> {
         Ok(())
     }
 
-    /// A map of plural forms and what describes them. Hugo keeps any text under `other`, with or without a number.
-    fn message(&mut self, map: &'t Collection, note: &str) -> Result<()> {
-        if let Some(plural) = plural::find(map, self.splice, self.pass.rules()).first() {
-            return self.plural(plural, map, note);
+    fn metadata(&mut self, entry: &Entry, is_marker: bool, is_listed: bool) {
+        if is_listed {
+            self.list_entry(entry);
+            self.pass.layout.describe(|listed| listed.is_source_only = !is_marker && entry.key != "$schema");
         }
-        let forms = || map.entries.iter().filter(|entry| PluralCategory::from_name(&entry.key).is_some());
-        match forms().count() {
-            1 => forms().try_for_each(|form| self.value(form, note, false)),
-            _ => forms().try_for_each(|form| self.within(&*form.key, |walker| walker.value(form, note, false))),
+        if !is_marker {
+            self.pass.report.skip(METADATA);
         }
     }
 
-    fn plural(&mut self, plural: &Plural, map: &Collection, note: &str) -> Result<()> {
+    /// In the entries of a translation, each form stands for itself, since people leave out those that look unneeded.
+    fn takes_forms_singly(&self, is_listed: bool) -> bool {
+        is_listed && self.pass.reads_entries()
+    }
+
+    fn plurals<'a>(&mut self, map: &'t Collection<'a>, is_listed: bool) -> Vec<Plural<'t, 'a>> {
+        if self.takes_forms_singly(is_listed) {
+            return Vec::new();
+        }
+        let mut plurals = plural::find(map, self.pass.rules());
+        plurals.sort_by_key(|plural| plural.members[0].index);
+        for fixed in plurals.extract_if(.., |plural| !plural.can_be_rewritten(map, self.splice)) {
+            self.pass.report.warn(format!(
+                "The plural in line {} has an anchor or an unusual layout, so it keeps the source's forms. \
+                 Write its forms as plain lines to get those of each language.",
+                self.splice.line(fixed.members[0].entry.span.start)
+            ));
+        }
+        plurals
+    }
+
+    /// A map of plural forms and what describes them. Hugo keeps any text under `other`, with or without a number.
+    fn message(&mut self, owner: &Entry, map: &'t Collection, note: &str, is_listed: bool) -> Result<()> {
+        let is_form = |entry: &&Entry| PluralCategory::from_name(&entry.key).is_some();
+        if is_listed {
+            self.list_group(owner, map);
+            for field in map.entries.iter().filter(|entry| !is_form(entry)) {
+                self.list_member(field);
+                self.pass.layout.describe(|listed| listed.is_source_only = !field.key.ends_with("elim"));
+            }
+        }
+        if let Some(plural) = self.plurals(map, is_listed).first() {
+            return self.plural(plural, map, note, is_listed.then_some(self.path.len()));
+        }
+        let is_alone = map.entries.iter().filter(is_form).count() == 1;
+        for form in map.entries.iter().filter(is_form) {
+            if is_listed {
+                self.list_member(form);
+            }
+            match is_alone {
+                true => self.value(form, note, false)?,
+                false => self.within(&*form.key, |walker| walker.value(form, note, false))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn list_member(&mut self, member: &'t Entry) {
+        self.path.push(Cow::Borrowed(&member.key));
+        self.list_entry(member);
+        self.path.pop();
+    }
+
+    /// If its forms are to be listed, `depth` is that of the map that holds them.
+    fn plural(&mut self, plural: &Plural, map: &Collection, note: &str, depth: Option<usize>) -> Result<()> {
         if comment::forbids_translation(note) {
             self.pass.report.skip(comment::MARKED);
             return Ok(());
@@ -180,7 +240,16 @@ impl<'t> Walker<'_, '_, '_, 't> {
         let forms = plural.forms(parent, self.pass.rules(), |key| self.cited.contains(key));
         let sources: Vec<_> = plural.members.iter().map(|member| (member.category, &*member.scalar.text)).collect();
         let unit = Unit { note: Some(note), ..Unit::keyed(&key) };
-        if let Some(translated) = forms::offer(self.pass, &unit, &forms, &sources)? {
+        if let Some(depth) = depth.filter(|_| self.pass.is_template() && !self.pass.is_merging()) {
+            let under =
+                |name: &str| self.path[..depth].iter().map(|name| name.to_string()).chain([name.into()]).collect();
+            for (position, form) in forms.iter().enumerate() {
+                let path: Vec<_> = under(&[plural.name, &plural.suffix(form.category, position, forms.len())].concat());
+                self.pass.layout.begin(&path, plural.members[0].entry.span.start);
+                self.pass.layout.describe(|listed| listed.family = Some(under(plural.name)));
+                forms::offer(self.pass, &unit, std::slice::from_ref(form), &sources)?;
+            }
+        } else if let Some(translated) = forms::offer(self.pass, &unit, &forms, &sources)? {
             plural.replace(self.splice, &translated.value, map.separator, self.quote);
         }
         Ok(())
@@ -190,6 +259,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
         let key = self.path.join(".");
         if let Some(kind) = setting::setting_kind(&key, &scalar.text).filter(|_| !self.is_prose) {
             self.pass.report.skip(kind);
+            self.pass.layout.hold(Marked { text: &scalar.text, marks: &[] });
             return Ok(());
         }
         let message = Syntax { accelerator: self.access_keys.marker(&scalar.text), ..Syntax::MESSAGE };

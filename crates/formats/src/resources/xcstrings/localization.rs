@@ -21,6 +21,11 @@ pub(super) fn is_finished(localization: &Entry) -> bool {
     matches!(states(localization, (0, 0)), (1.., 0))
 }
 
+/// Whether someone has worked on it, which Xcode's own placeholders in the state `new` do not show.
+pub(super) fn is_begun(localization: &Entry) -> bool {
+    localization.text_of("state").is_some_and(|state| state != "new") || localization.members().iter().any(is_begun)
+}
+
 pub(super) struct Builder<'b, 'p> {
     pub(super) pass: &'b mut Pass<'p>,
     pub(super) file: &'b str,
@@ -93,6 +98,7 @@ impl Builder<'_, '_> {
         let has_count = self.file[shape.span.clone()].contains('%');
         let mut members = Vec::new();
         for form in self.pass.rules().cardinal.forms_for(&available) {
+            self.pass.note_form(&form, &available);
             let Some(&source) = sources.get(forms::source(self.pass, &form, &available, has_count)) else { break };
             let (unit, name) = (Unit { form: Some(&form), ..*unit }, form.category.name());
             let held = held.and_then(|held| held.get(name));

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
-use localization::{Builder, is_finished};
+use localization::{Builder, is_begun, is_finished};
 use style::{Json, Style};
 
 const LOCALIZATIONS: &str = "localizations";
@@ -32,6 +32,10 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     list_group(pass, &[], strings, splice)?;
     for string in strings.members() {
         list(pass, string, &tag, splice)?;
+        if pass.is_template() {
+            pass.layout.begin(&[&string.key, LOCALIZATIONS, &tag], string.span.start);
+            pass.layout.describe(|entry| entry.is_source_only = true);
+        }
         let localizations = string.get(LOCALIZATIONS);
         let [source, held] = [source_tag, &tag].map(|tag| localizations?.get(tag));
         let held = held.filter(|_| !pass.ignores_targets());
@@ -47,6 +51,10 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
         pass.report.finished += usize::from(is_finished);
         let (source, held) = match (pass.reads_targets(), is_finished) {
             (true, true) => (held, None),
+            (true, false) if pass.reads_entries() && held.is_some_and(is_begun) => {
+                pass.layout.describe(|entry| entry.is_draft = true);
+                (held, None)
+            }
             (false, false) => (source, held),
             _ => continue,
         };

@@ -24,19 +24,13 @@ fn is_empty(entry: &Entry, file: &str) -> bool {
     matches!(file[entry.key_span.end..entry.span.end].trim(), "" | ":")
 }
 
-/// Rails keeps everything under the language's tag, which follows the target and is no part of any key.
+/// Rails keeps everything under the language's tag, which follows the target.
 fn within_language<'t, 'a>(document: &'t Entry<'a>, splice: &mut Splice, pass: &mut Pass) -> &'t Entry<'a> {
     let file = splice.text();
     let is_language =
         |entry: &Entry| (matches!(entry.value, Value::Map(_)) || is_empty(entry, file)) && is_language_tag(&entry.key);
     match document.members() {
-        [root] if is_language(root) => {
-            pass.declare_source(&root.key);
-            let tag = tree::spelled_like(&root.key, pass.target());
-            // Unquoted, Norwegian's `no` would be read as false.
-            tree::Scalar::new(root.key.clone(), root.key_span.clone()).replace(splice, &tag, quote);
-            root
-        }
+        [root] if is_language(root) => tree::enter_language(root, splice, pass, quote),
         roots => {
             if roots.len() > 1 && roots.iter().all(is_language) {
                 pass.report.warn(

@@ -29,7 +29,13 @@ pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<(
             if node.local() == "item" { node.attribute("type").unwrap_or_default() } else { node.local().into() };
         let is_text = matches!(&*kind, "string" | "string-array" | "array" | "plurals");
         let Some(name) = node.attribute("name").filter(|_| is_text) else { continue };
-        pass.layout.entry(&[&name], span);
+        // Resources of different kinds may share a name.
+        match &*kind {
+            "string" => pass.layout.entry(&[&name], span),
+            "plurals" => pass.layout.entry(&[format!("plurals/{name}")], span),
+            _ => pass.layout.entry(&[format!("array/{name}")], span),
+        }
+        pass.layout.describe(|entry| entry.is_source_only = true);
         if is_locked(node) || is_locked(root) {
             pass.report.skip(LOCKED);
             continue;

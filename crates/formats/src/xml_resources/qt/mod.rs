@@ -123,6 +123,7 @@ impl Catalog {
         let name = message.node.attribute("id").or_else(|| message.source.map(Node::text)).unwrap_or_default();
         let entry = comment.as_ref().map_or(Cow::Borrowed(&*name), |comment| format!("{name} ({comment})").into());
         pass.layout.entry(&[context, &entry], message.node.span());
+        message.translation.iter().for_each(|translation| pass.layout.value(translation.span()));
         let key = [context, ".", &entry].concat();
         let quoted = name.lines().next().map_or("", |line| &line[..line.floor_char_boundary(QUOTED_BYTES)]);
         let location = [context, if context.is_empty() { "" } else { ": " }, quoted].concat();
@@ -142,6 +143,13 @@ impl Catalog {
                 self.offer(message, &message.held, &unit, splice, pass)?;
             }
             return Ok(());
+        }
+        if pass.reads_entries() {
+            pass.layout.describe(|entry| entry.is_draft = true);
+            if is_filled {
+                return self.offer(message, &message.held, &unit, splice, pass).map(drop);
+            }
+            message.held.iter().for_each(|form| pass.layout.hold(read(*form).marked()));
         }
         // A file in the source language spells out the singular and plural of "%n file(s)", and the text of an id.
         let has_better_source = self.targets == Targets::Original && (message.is_numerus || message.source.is_none());

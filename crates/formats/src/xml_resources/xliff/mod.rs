@@ -117,6 +117,9 @@ fn name_of(node: Node) -> Cow<str> {
 fn walk_unit(node: Node, scope: Scope, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let key = name_of(node);
     pass.layout.entry(&[scope.path, &[&key]].concat(), node.span());
+    let is_text = |child: &Node| matches!(child.local(), "source" | "seg-source" | "target" | "segment" | "ignorable");
+    let texts = node.elements().filter(is_text).map(|child| child.span());
+    texts.reduce(|first, last| first.start..last.end).into_iter().for_each(|span| pass.layout.value(span));
     if scope.is_locked {
         pass.report.skip("units marked as not to be translated");
         return Ok(());

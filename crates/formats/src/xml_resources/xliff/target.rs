@@ -67,6 +67,13 @@ impl<'a> Slot<'a> {
         (!needs_work).then_some(target)
     }
 
+    /// The target, unless it is the copy of the source that tools put there to start from.
+    fn draft(&self) -> Option<Node<'a>> {
+        let marks = [self.target?.attribute("state"), self.node.attribute("subState")];
+        let awaits_review = marks.iter().flatten().any(|mark| mark.contains("needs-review"));
+        self.target.filter(|target| !target.is_blank() && (awaits_review || target.text() != self.source.text()))
+    }
+
     pub(super) fn walk(&self, unit: &Unit, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
         let accepted = self.accepted_target().filter(|_| !pass.ignores_targets());
         let accepted_segments = accepted.map(marked_segments).unwrap_or_default();
@@ -76,6 +83,10 @@ impl<'a> Slot<'a> {
                 self.translate(target, &[], unit, splice, pass)?;
             }
             return Ok(());
+        }
+        if let Some(draft) = self.draft().filter(|_| pass.reads_entries()) {
+            pass.layout.describe(|entry| entry.is_draft = true);
+            self.translate(draft, &[], unit, splice, pass)?;
         }
         let own_text = self.target.filter(|target| self.targets == Targets::Original && !target.is_blank());
         let original = own_text.or_else(|| self.node.child("seg-source")).unwrap_or(self.source);
