@@ -33,7 +33,7 @@ impl Arguments {
             Server::new(backend, Session { caller, surface: Surface::McpStdio, files }, self.toolsets, stop.clone())
         };
         if let Some(remote) = context.remote().await? {
-            // The key decides the workspace and the scopes, on the server.
+            // The credential decides the workspace and the scopes, on the server.
             let relay = Arc::new(Relay { remote, settings: context.settings });
             return server(relay, Caller::local("remote"))?.serve_stdio().await.map(|()| Exit::Done);
         }
@@ -70,9 +70,9 @@ impl Backend for Relay {
         Box::pin(self.remote.confirmation_json(session, name, arguments))
     }
 
-    /// Whoever knows the API key can make any call without being asked, so it is secret enough for this.
+    /// Whoever knows this can make any call without being asked, so it is secret enough for this.
     fn signing_key(&self) -> Pending<'_, Vec<u8>> {
-        Box::pin(async { Ok(std::env::var("TOLKA_API_KEY").unwrap_or_default().into_bytes()) })
+        Box::pin(async { Ok(self.remote.secret().into()) })
     }
 
     fn settings(&self) -> &Settings {

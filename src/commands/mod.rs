@@ -7,6 +7,7 @@ pub mod chat;
 pub mod exchange;
 pub mod glossaries;
 pub mod lists;
+mod login;
 pub mod mcp;
 pub mod memory;
 pub mod models;
@@ -17,10 +18,11 @@ pub mod style_guides;
 pub mod sync;
 pub mod team;
 pub mod translate;
+mod users;
 
 use std::env;
 
-use tolka_client::{Client, Remote};
+use tolka_client::{Client, Login, Remote};
 use tolka_service::{Quality, Result, Settings};
 
 use crate::console::{Console, Exit};
@@ -33,11 +35,16 @@ pub struct Context {
 }
 
 impl Context {
-    /// The server that `TOLKA_URL` names, if it is set.
+    /// The server that `TOLKA_URL` names or, if that is not set, the one of `tolka login`. An empty one names none.
     async fn remote(&self) -> Result<Option<Remote>> {
-        let Some(url) = env::var_os("TOLKA_URL").filter(|url| !url.is_empty()) else { return Ok(None) };
-        let key = env::var("TOLKA_API_KEY").unwrap_or_default();
-        Remote::new(&url.to_string_lossy(), &key, self.settings.clone(), self.workspace.as_deref()).await.map(Some)
+        let (url, key) = match env::var_os("TOLKA_URL") {
+            Some(url) => (url.to_string_lossy().into_owned(), env::var("TOLKA_API_KEY").unwrap_or_default()),
+            None => (Login::read(&self.settings.home)?.map(|login| login.url).unwrap_or_default(), String::new()),
+        };
+        if url.is_empty() {
+            return Ok(None);
+        }
+        Remote::new(&url, &key, self.settings.clone(), self.workspace.as_deref()).await.map(Some)
     }
 
     async fn client(&self) -> Result<Client> {

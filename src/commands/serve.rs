@@ -12,10 +12,12 @@ use super::Context;
 use crate::console::Exit;
 use crate::runtime::on_interrupt;
 
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:8790";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The address and port to listen on. Port 0 picks a free one
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8790")]
+    #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
     listen: String,
     /// Translate nothing here, and leave the work to `tolka worker`
     #[arg(long)]
@@ -36,7 +38,12 @@ impl Arguments {
         settings.public_url.get_or_insert_with(|| url.clone());
         let (service, stop) = start(settings)?;
         let server = Server::new(service.clone(), stop.clone()).await?;
-        context.console.show(&json!({ "url": url }), || format!("Listening on {url}"))?;
+        // The link is a secret, so it stays out of the log.
+        let setup_url = service.setup_link().await?.map(|link| link.url);
+        context.console.show(&json!({ "url": url, "setup_url": setup_url }), || match &setup_url {
+            Some(link) => format!("Listening on {url}\nCreate the owner's account with this one-time link: {link}"),
+            None => format!("Listening on {url}"),
+        })?;
         let background = tokio::spawn(work_until_stop(service.clone(), stop, !self.no_worker));
         server.serve(listener).await;
         let _ = background.await;

@@ -5,6 +5,7 @@ use std::net::TcpListener;
 use std::process::Child;
 
 use serde_json::json;
+use tolka_service::Scope;
 
 use super::mcp::{Connection, MODERN};
 use super::*;
@@ -140,7 +141,8 @@ fn the_same_command_resumes_a_killed_run_but_not_a_finished_one() {
 fn commands_act_on_the_server_within_what_the_key_allows() {
     let team = Team::start("", &[]);
     let admin = team.member(" --scopes admin", &[]);
-    let legal = user_of(&team.url, &admin.ok("workspaces create legal").stdout, &[("en.json", APP)]);
+    let owner = team.member(&format!(" --scopes {}", Scope::join(Scope::ALL).replace(' ', ",")), &[]);
+    let legal = user_of(&team.url, &owner.ok("workspaces create legal").stdout, &[("en.json", APP)]);
     assert_eq!(team.server.ok("workspaces").stdout, "default\nlegal\n");
     assert_eq!(legal.ok("workspaces --workspace legal").stdout, "legal\n");
     legal.run("batches --workspace default").expect(1, "not a key of");

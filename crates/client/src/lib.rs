@@ -3,7 +3,7 @@
 mod remote;
 mod run;
 
-pub use remote::Remote;
+pub use remote::{Login, Remote, SignIn};
 pub use run::{FileOutcome, Request, Run};
 
 use serde::Serialize;

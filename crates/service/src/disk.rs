@@ -80,6 +80,19 @@ fn stage(path: &Path, bytes: &[u8], existing: Option<fs::Metadata>) -> io::Resul
     Ok((file, path))
 }
 
+/// Replaces a file of secrets, whole or not at all, with one that only this account can read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    let write = || {
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|error| file_error("write", path, &error))
+}
+
 fn existing_file(path: &Path) -> Result<Option<fs::Metadata>> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => Ok(Some(metadata)),

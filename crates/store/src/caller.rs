@@ -23,11 +23,23 @@ named_enum! {
     }
 }
 
+impl Scope {
+    /// Separated by spaces, as in OAuth.
+    pub fn join(scopes: &[Self]) -> String {
+        scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A scope that this release does not know grants nothing.
+    pub fn split(text: &str) -> Vec<Self> {
+        text.split(' ').flat_map(str::parse).collect()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Caller {
     /// A workspace's id.
     pub workspace: String,
-    /// The user or key that is recorded as having acted.
+    /// Who is recorded as having acted: a user's email address, or a key's id.
     pub actor: String,
     pub scopes: Vec<Scope>,
     /// The projects that the caller can see, or `None` for all of them.
@@ -50,6 +62,16 @@ impl Caller {
                 .then(Sql::list(projects))
                 .then(sql!(")")),
         }
+    }
+
+    /// An expression for the id of the user who calls, or whose key does. It is NULL if there is none.
+    pub(crate) fn user_behind(&self) -> Sql {
+        sql!(
+            "(SELECT id FROM users WHERE workspace_id = ? AND id IN (?, (SELECT maker_id FROM api_keys WHERE id = ?)))",
+            &self.workspace,
+            &self.actor,
+            &self.actor,
+        )
     }
 
     /// The `WHERE` clause that finds one batch, if the caller can see it.

@@ -4,10 +4,10 @@
 //! neither a secret nor a document goes to another origin.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderValue, RETRY_AFTER};
+use reqwest::header::{CONTENT_LENGTH, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response, StatusCode, Url};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ use tolka_service::disk::open_source;
 use tolka_service::network::{client_for, root_cause, server_url};
 use tolka_service::operations::access::UploadTicket;
 use tolka_service::{Error, ErrorCode, Result, Spec};
+
+use super::Login;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Planning a large file takes minutes.
@@ -30,7 +32,17 @@ pub(super) struct Connection {
     http: reqwest::Client,
     /// Ends in a slash.
     base: Url,
-    authorization: HeaderValue,
+    credential: Credential,
+}
+
+#[derive(Clone)]
+enum Credential {
+    Key(String),
+    /// The tokens are read for each request, since another process may have renewed them.
+    Login {
+        home: PathBuf,
+        secret: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -44,21 +56,31 @@ struct Refusal {
 }
 
 impl Connection {
-    pub fn new(url: &str, key: &str) -> Result<Self> {
-        let base = server_url("TOLKA_URL", url)?;
-        let authorization = HeaderValue::try_from(format!("Bearer {}", key.trim())).ok();
-        let mut authorization = authorization.filter(|_| !key.trim().is_empty()).ok_or_else(|| {
-            ErrorCode::Unauthorized.error("Set TOLKA_API_KEY to a key of the server at TOLKA_URL, or unset TOLKA_URL.")
-        })?;
-        authorization.set_sensitive(true);
-        let http = client_for(&base).connect_timeout(CONNECT_TIMEOUT).timeout(CALL_TIMEOUT).build();
-        Ok(Self { http: http.map_err(|error| unreachable(&base, error))?, base, authorization })
+    pub fn new(url: &str, key: &str, home: &Path) -> Result<Self> {
+        let (base, key) = (server_url("TOLKA_URL", url)?, key.trim());
+        let credential = if key.is_empty() {
+            Credential::Login { home: home.to_owned(), secret: Login::to(&base, home)?.secret }
+        } else if key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            Credential::Key(key.to_owned())
+        } else {
+            return Err(ErrorCode::Unauthorized.error("Set TOLKA_API_KEY to a key of the server, and nothing else."));
+        };
+        Ok(Self { http: http_client(&base)?, base, credential })
+    }
+
+    pub fn secret(&self) -> &str {
+        let (Credential::Key(secret) | Credential::Login { secret, .. }) = &self.credential;
+        secret
     }
 
     /// Calls the operation's route, or the one that `suffix` names under it.
     pub async fn post<T: DeserializeOwned>(&self, spec: &Spec, suffix: &str, arguments: &impl Serialize) -> Result<T> {
         let url = format!("{}v1/operations/{}{suffix}", self.base, spec.name);
-        let request = || Ok(self.http.post(&url).header(AUTHORIZATION, self.authorization.clone()).json(arguments));
+        let bearer = match &self.credential {
+            Credential::Key(key) => key.clone(),
+            Credential::Login { home, .. } => Login::to(&self.base, home)?.access_token(&self.http, home).await?,
+        };
+        let request = || Ok(self.http.post(&url).bearer_auth(&bearer).json(arguments));
         let body = self.body(self.send(request, spec.idempotent).await?).await?;
         Ok(serde_json::from_slice::<Answer<T>>(&body).map_err(unreadable)?.data)
     }
@@ -124,13 +146,18 @@ impl Connection {
     }
 }
 
+pub(super) fn http_client(base: &Url) -> Result<reqwest::Client> {
+    let http = client_for(base).connect_timeout(CONNECT_TIMEOUT).timeout(CALL_TIMEOUT).build();
+    http.map_err(|error| unreachable(base, error))
+}
+
 fn retry_after(response: &Response) -> Option<Duration> {
     let seconds: u64 = response.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
     (seconds <= LONGEST_RATE_LIMIT_WAIT_SECONDS).then(|| Duration::from_secs(seconds))
 }
 
 /// The request's own URL stays out of the message, since it may be a signed link.
-fn unreachable(base: &Url, error: reqwest::Error) -> Error {
+pub(super) fn unreachable(base: impl Display, error: reqwest::Error) -> Error {
     let cause = root_cause(&error.without_url());
     ErrorCode::Internal.error(format!("Cannot reach {base}: {cause}. Check TOLKA_URL, and that the server is running."))
 }

@@ -1,6 +1,8 @@
 //! The operations of a remote server, with this machine's files: `file_path` is uploaded, and results are written here.
 
 mod connection;
+mod login;
+mod sign_in;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -15,6 +17,8 @@ use tolka_service::operations::*;
 use tolka_service::*;
 
 use self::connection::{Connection, unreadable};
+pub use self::login::Login;
+pub use self::sign_in::SignIn;
 
 type Arguments = Map<String, Value>;
 
@@ -28,18 +32,26 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Asks the server nothing, unless there is a `workspace` that the key must belong to.
+    /// Asks the server nothing, unless there is a `workspace` that the credential must belong to. Without a key, it
+    /// uses the home's [`Login`].
     pub async fn new(url: &str, key: &str, settings: Settings, workspace: Option<&str>) -> Result<Self> {
+        let connection = Connection::new(url, key, &settings.home)?;
         let local = Service::new(settings, Default::default(), Role::Command);
-        let remote = Self { connection: Connection::new(url, key)?, local, sources: Arc::default() };
+        let remote = Self { connection, local, sources: Arc::default() };
         let Some(name) = workspace else { return Ok(remote) };
         let own: Page<Workspace> = remote.send(&ListWorkspaces::default()).await?;
         if !own.data.iter().any(|workspace| workspace.name == name) {
-            let message =
-                format!("TOLKA_API_KEY is not a key of \"{name}\". Use one that is, or leave out --workspace.");
+            let message = format!(
+                "This is not a key of \"{name}\", nor a login to it. Use one that is, or leave out --workspace."
+            );
             return Err(ErrorCode::NotFound.error(message));
         }
         Ok(remote)
+    }
+
+    /// Known only to those who can make any call with this credential.
+    pub fn secret(&self) -> &str {
+        self.connection.secret()
     }
 
     /// As [`Service::call_json`]. The session gives the surface and the files; the server checks the scopes.
@@ -55,6 +67,9 @@ impl Remote {
         }
         if name == SubmitTranslations::SPEC.name && session.surface.is_mcp() {
             arguments.insert("by_assistant".to_owned(), true.into());
+        }
+        if let Some(Value::Object(second)) = arguments.get_mut("source_file") {
+            self.upload_file(&session.files, second).await?;
         }
         let source = self.upload_file(&session.files, &mut arguments).await?;
         let value: Value = self.connection.post(&operation.spec, "", &arguments).await?;

@@ -10,11 +10,17 @@ use crate::manual;
 pub(crate) struct Failure {
     status: StatusCode,
     error: Error,
+    challenge: Option<Box<HeaderValue>>,
 }
 
 impl Failure {
     pub fn new(status: StatusCode, error: Error) -> Self {
-        Self { status, error }
+        Self { status, error, challenge: None }
+    }
+
+    /// Sets `WWW-Authenticate`.
+    pub fn with_challenge(self, challenge: String) -> Self {
+        Self { challenge: challenge.try_into().ok().map(Box::new), ..self }
     }
 }
 
@@ -37,7 +43,7 @@ impl From<Error> for Failure {
             Internal => StatusCode::INTERNAL_SERVER_ERROR,
             EngineUnavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
-        Self { status, error }
+        Self::new(status, error)
     }
 }
 
@@ -47,6 +53,9 @@ impl IntoResponse for Failure {
         let mut response = self.status.into_response();
         let headers = response.headers_mut();
         match self.status {
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if self.challenge.is_some() => {
+                self.challenge.and_then(|challenge| headers.insert(WWW_AUTHENTICATE, *challenge))
+            }
             StatusCode::UNAUTHORIZED => {
                 headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"tolka\""))
             }

@@ -9,7 +9,9 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tolka_service::Surface;
+use serde::Deserialize;
+use tolka_service::operations::team::everyday_scopes;
+use tolka_service::{Descriptor, Surface};
 use url::form_urlencoded;
 
 use super::failure::Failure;
@@ -23,7 +25,9 @@ pub(super) async fn handle(visitor: Visitor, request: Request) -> Result<Respons
     let (session, stop) = (visitor.session(Surface::McpHttp), visitor.node.stop.clone());
     let server = Arc::new(Server::new(visitor.clone(), session, toolsets(request.uri().query()), stop)?);
     let (parts, body) = request.into_parts();
-    let request = Request::from_parts(parts, Body::from(read_body(body).await?));
+    let body = read_body(body).await?;
+    ask_for_missing_scope(&visitor, &body).await?;
+    let request = Request::from_parts(parts, Body::from(body));
 
     // The host has been checked already, as for every route.
     let config = StreamableHttpServerConfig::default()
@@ -38,6 +42,34 @@ pub(super) async fn handle(visitor: Visitor, request: Request) -> Result<Respons
         return Ok(response.map(|events| Body::from_stream(events.into_data_stream().take_until(visitor.revoked()))));
     }
     Ok(response)
+}
+
+#[derive(Deserialize)]
+struct Message {
+    method: String,
+    params: Named,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+/// A 403 makes a host ask its user for consent again. Where that cannot help, as with a key or a lower role, the
+/// refusal is left to be the tool's result, which the model gets to read.
+async fn ask_for_missing_scope(visitor: &Visitor, body: &[u8]) -> Result<(), Failure> {
+    let session = visitor.session(Surface::McpHttp);
+    if everyday_scopes().iter().all(|scope| session.caller.scopes.contains(scope)) {
+        return Ok(());
+    }
+    let call = serde_json::from_slice::<Message>(body).ok().filter(|message| message.method == "tools/call");
+    let Some(operation) = call.and_then(|call| Descriptor::named(&call.params.name).ok()) else { return Ok(()) };
+    let spec = &operation.spec;
+    let is_lacking = spec.surfaces.contains(&session.surface) && !session.caller.scopes.contains(&spec.scope);
+    if is_lacking && visitor.node.service.could_consent_to(&session.caller, spec.scope).await? {
+        return visitor.admit(spec, &session);
+    }
+    Ok(())
 }
 
 fn toolsets(query: Option<&str>) -> Vec<String> {

@@ -34,7 +34,7 @@ use self::telemetry::{Metrics, Trace};
 use self::visitor::Visitor;
 use crate::{MAX_REQUEST_BYTES, oauth, rest, web};
 
-const TIME_TO_SEND_BODY: Duration = Duration::from_secs(120);
+pub(crate) const TIME_TO_SEND_BODY: Duration = Duration::from_secs(120);
 
 /// What the requests to this process share. None of it is state that another node would need.
 pub(crate) struct Node {
@@ -92,13 +92,7 @@ impl Server {
 async fn around_request(State(node): State<Arc<Node>>, mut request: Request, next: Next) -> Response {
     let trace = Arc::new(Trace::begin(&request));
     request.extensions_mut().insert(trace.clone());
-    // A probe names the server however it reaches it, and learns nothing.
-    let checked =
-        if request.uri().path() == "/healthz" { Ok(()) } else { origin::check(&request, &node.public_origin) };
-    let mut response = match checked {
-        Ok(()) => next.run(request).await,
-        Err(failure) => failure.into_response(),
-    };
+    let mut response = origin::guard(&node, request, next).await;
     if let Some(error) = failure::fill_in(&mut response, &node.public_url) {
         trace.record_error(&error);
     }

@@ -45,7 +45,7 @@ pub(crate) fn router(node: &Node) -> Router<Arc<Node>> {
 
 async fn answer(route: Arc<Route>, visitor: Visitor, request: Request) -> Result<Response, Failure> {
     let (spec, session) = (&route.operation.spec, visitor.session(Surface::Rest));
-    spec.admit(&session)?;
+    visitor.admit(spec, &session)?;
     let mut arguments = arguments::read(&route, &visitor.node.service, &session, request).await?;
     match (route.special, arguments.get("format").and_then(Value::as_str)) {
         (Special::ResultAsFile, Some("file")) => return result_file(&visitor, &session, &arguments).await,
@@ -88,7 +88,7 @@ async fn result_file(visitor: &Visitor, session: &Session, arguments: &Arguments
 /// What a client that has a person at hand should ask before it makes a call.
 async fn confirmation(visitor: Visitor, Path(name): Path<String>, request: Request) -> Result<Response, Failure> {
     let session = visitor.session(Surface::Rest);
-    Descriptor::named(&name)?.spec.admit(&session)?;
+    visitor.admit(&Descriptor::named(&name)?.spec, &session)?;
     let arguments = arguments::from_json(&read_body(request.into_body()).await?)?;
     Ok(json_response(&json!({ "data": visitor.confirmation(&session, &name, arguments).await? })))
 }

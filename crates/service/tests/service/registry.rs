@@ -5,8 +5,10 @@ use tolka_service::ErrorCode::*;
 use tolka_service::{Caller, Descriptor, Effect, FileAccess, Scope, Session, Surface, operations, readable};
 
 use crate::app::App;
+use crate::team::{PASSWORD, connect_app};
 
 const PRIVATE: &str = "Confidential";
+const MEMBER: &str = "member@example.com";
 const PRIVATE_AMOUNT: u64 = 7_654_321_987;
 
 /// A workspace with one of everything in it.
@@ -16,6 +18,8 @@ struct Furnished {
     completed: Value,
     key_id: Value,
     upload_id: Value,
+    invitation_id: Value,
+    app_id: Value,
 }
 
 impl Furnished {
@@ -32,7 +36,12 @@ impl Furnished {
         let key_id = app.ok("create_key", json!({ "name": PRIVATE })).await["id"].take();
         let file = futures_util::stream::iter([std::io::Result::Ok(PRIVATE)]);
         let upload_id = app.service.stage_upload(&app.session, "a.txt", file).await.unwrap().upload_id.into();
-        Self { app, planned, completed, key_id, upload_id }
+        app.ok("add_user", json!({ "email": MEMBER, "name": PRIVATE, "role": "viewer", "password": PASSWORD })).await;
+        let invitation = json!({ "email": "guest@example.com", "role": "viewer" });
+        let invitation_id = app.ok("invite_user", invitation).await["id"].take();
+        connect_app(&app.service, MEMBER, PRIVATE).await;
+        let app_id = app.ok("list_connected_apps", json!({})).await["data"][0]["id"].take();
+        Self { app, planned, completed, key_id, upload_id, invitation_id, app_id }
     }
 
     /// Arguments with which the owner's call succeeds, and whether they name something that exists only here.
@@ -52,6 +61,12 @@ impl Furnished {
                 }
                 "batch_id" => self.planned.clone(),
                 "key_id" => self.key_id.clone(),
+                "user_id" => json!(MEMBER),
+                "invitation_id" => self.invitation_id.clone(),
+                "app_id" => self.app_id.clone(),
+                "email" => json!("newcomer@example.com"),
+                "role" => json!("viewer"),
+                "password" => json!(PASSWORD),
                 "language_pair" => json!("en-fr"),
                 "language" | "target_language" => json!("de"),
                 "texts" => json!(["sample"]),
@@ -61,7 +76,7 @@ impl Furnished {
             };
         }
         let names = |argument: &str| arguments.get(argument).is_some();
-        let is_aimed = ["batch_id", "key_id", "upload_id"].into_iter().any(names)
+        let is_aimed = ["batch_id", "key_id", "upload_id", "user_id", "invitation_id", "app_id"].into_iter().any(names)
             || name == "delete_style_guide"
             || (names("language_pair") && name != "edit_glossary_terms");
         (arguments, is_aimed)
@@ -105,7 +120,7 @@ async fn check_isolation(operation: &Descriptor) {
     let (question, outcome) = ask(&stranger).await;
     assert_eq!(outcome.as_ref().err().map(|error| error.code), is_aimed.then_some(NotFound), "{name}: {outcome:?}");
     let seen = format!("{:?} {}", question.ok(), outcome.unwrap_or_default());
-    let ids = [&own.planned, &own.completed, &own.key_id].map(|id| id.as_str().unwrap());
+    let ids = [&own.planned, &own.completed, &own.key_id, &own.invitation_id].map(|id| id.as_str().unwrap());
     for private in ids.into_iter().chain([PRIVATE, &PRIVATE_AMOUNT.to_string()[..8]]) {
         assert!(!seen.contains(private), "{name} shows {private}: {seen}");
     }

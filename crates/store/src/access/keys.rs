@@ -12,6 +12,8 @@ pub struct Key {
     pub name: String,
     pub scopes: Vec<Scope>,
     pub created_by: String,
+    /// The user whose role limits the key.
+    pub maker: Option<String>,
     pub created_at: i64,
     pub revoked_at: Option<i64>,
 }
@@ -19,16 +21,17 @@ pub struct Key {
 impl Store {
     pub async fn create_key(&self, caller: &Caller, name: &str, scopes: &[Scope], secret_hash: &str) -> Result<Key> {
         let insert = sql!(
-            "INSERT INTO api_keys (id, workspace_id, name, secret_hash, scopes, created_by, created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *",
+            "INSERT INTO api_keys (id, workspace_id, name, secret_hash, scopes, created_by, created_at, maker_id)
+             VALUES (?, ?, ?, ?, ?, ?, ?,",
             new_id("key"),
             &caller.workspace,
             name,
             secret_hash,
-            scopes.iter().map(|scope| scope.name()).collect::<Vec<_>>().join(" "),
+            Scope::join(scopes),
             &caller.actor,
             now(),
         );
+        let insert = insert.then(caller.user_behind()).then(sql!(") RETURNING *"));
         Key::from_row(&insert.row(&mut *self.connection().await?).await?.ok_or(sqlx::Error::RowNotFound)?)
     }
 
@@ -72,9 +75,9 @@ impl Key {
             id: row.try_get("id")?,
             workspace: row.try_get("workspace_id")?,
             name: row.try_get("name")?,
-            // A scope that this release does not know grants nothing.
-            scopes: row.try_get::<String, _>("scopes")?.split(' ').flat_map(str::parse).collect(),
+            scopes: Scope::split(&row.try_get::<String, _>("scopes")?),
             created_by: row.try_get("created_by")?,
+            maker: row.try_get("maker_id")?,
             created_at: row.try_get("created_at")?,
             revoked_at: row.try_get("revoked_at")?,
         })

@@ -7,6 +7,7 @@ mod batches;
 mod glossaries;
 mod opening;
 mod queue;
+mod team;
 
 use std::time::Duration;
 

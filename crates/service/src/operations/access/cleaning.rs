@@ -1,4 +1,4 @@
-//! Removing expired uploads, and the blobs that a crash left without their batch. Any number of nodes may do so at once.
+//! Removing what has expired, and the blobs that a crash left without their batch. Several nodes may do so at once.
 
 use std::time::Duration;
 
@@ -26,6 +26,7 @@ impl Service {
             self.erase_upload(&upload_id).await?;
         }
         store.forget_uploads(long_ago).await?;
+        store.forget_expired_sign_ins().await?;
         for (batch_id, exists) in store.loose_batches(long_ago).await? {
             if !exists {
                 self.blobs().delete_under(&batch_id).await?;

@@ -1,10 +1,10 @@
-//! Fetching a `file_url`. Each hop is resolved once, checked, and connected to at just the addresses that were checked.
+//! Fetching a URL that a caller names. Each hop is resolved once, checked, and connected to at just those addresses.
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use reqwest::header::LOCATION;
+use reqwest::header::{ACCEPT, LOCATION};
 use reqwest::{ClientBuilder, Response, Url};
 
 use super::address::literal_address;
@@ -16,6 +16,7 @@ use crate::{Config, Error, ErrorCode, Result};
 const MOST_REDIRECTS: usize = 5;
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 const LONGEST_FETCH: Duration = Duration::from_mins(5);
+const LONGEST_DOCUMENT_FETCH: Duration = Duration::from_secs(10);
 
 pub(super) async fn fetch(url: &str, filename: Option<String>, config: &Config) -> Result<ReceivedFile> {
     let url = Url::parse(url).map_err(|error| {
@@ -34,6 +35,27 @@ pub(super) async fn fetch(url: &str, filename: Option<String>, config: &Config) 
         Ok(ReceivedFile { name, bytes, is_on_disk: false })
     };
     tokio::time::timeout(LONGEST_FETCH, download).await.unwrap_or_else(|_| Err(unavailable("it takes too long")))
+}
+
+/// A small JSON document at exactly this URL, without redirects. The error is the cause, as a clause.
+pub(crate) async fn fetch_document(url: &Url, rules: &UrlRules, limit: usize) -> std::result::Result<Vec<u8>, String> {
+    let cause = |error: reqwest::Error| root_cause(&error.without_url());
+    let download = async {
+        let builder = checked_client(url, rules).await.map_err(|_| "it is not at a known, public HTTPS address")?;
+        let request = builder.build().map_err(cause)?.get(url.clone()).header(ACCEPT, "application/json");
+        let (mut response, mut bytes) = (request.send().await.map_err(cause)?, Vec::new());
+        if response.status() != reqwest::StatusCode::OK {
+            return Err(format!("the answer was {}", response.status()));
+        }
+        while let Some(piece) = response.chunk().await.map_err(cause)? {
+            bytes.extend_from_slice(&piece);
+            if bytes.len() > limit {
+                return Err(format!("it is larger than {limit} bytes"));
+            }
+        }
+        Ok(bytes)
+    };
+    tokio::time::timeout(LONGEST_DOCUMENT_FETCH, download).await.unwrap_or_else(|_| Err("it takes too long".to_owned()))
 }
 
 async fn follow(mut url: Url, rules: &UrlRules) -> Result<Response> {

@@ -42,7 +42,7 @@ pub struct NewKey {
 pub struct CreateKey {
     /// Who or what will use the key.
     pub name: String,
-    /// All but `admin` by default.
+    /// By default, your own without `admin`.
     pub scopes: Option<Vec<Scope>>,
 }
 
@@ -62,11 +62,14 @@ impl Operation for CreateKey {
 
     async fn run(self, call: Call<'_>) -> Result<NewKey> {
         check_label("name", &self.name)?;
-        let is_wanted =
-            |scope: &Scope| self.scopes.as_ref().map_or(*scope != Scope::Admin, |list| list.contains(scope));
+        self.scopes.iter().flatten().try_for_each(|scope| call.require(*scope))?;
+        let is_wanted = |scope: &Scope| match &self.scopes {
+            Some(scopes) => scopes.contains(scope),
+            None => *scope != Scope::Admin && call.session.caller.scopes.contains(scope),
+        };
         let scopes: Vec<Scope> = Scope::ALL.iter().copied().filter(is_wanted).collect();
         if scopes.is_empty() {
-            return Err(ErrorCode::InvalidArgument.error("Name at least one scope, or leave out `scopes`."));
+            return Err(ErrorCode::InvalidArgument.error("The key would have no scope. Name some of your own."));
         }
         issue(call.store().await?, &call.session.caller, &self.name, &scopes).await
     }

@@ -11,8 +11,10 @@ mod uploads;
 mod workspaces;
 
 pub use address::UrlRules;
-pub(crate) use credentials::Credentials;
+pub use credentials::new_secret;
+pub(crate) use credentials::{Credentials, TRUSTED_FOR, hash_secret, signature};
 pub use downloads::Download;
+pub(super) use fetch::fetch_document;
 pub use input::{FileInput, ReceivedFile};
 pub(super) use keys::WITHOUT_MCP;
 pub use keys::{CreateKey, KeyView, ListKeys, NewKey, RevokeKey};
@@ -43,6 +45,18 @@ pub struct Lifetimes {
     pub download_link: Duration,
     /// Until what a crash left behind, and the record of an expired upload, are removed.
     pub remains: Duration,
+    pub invitation: Duration,
+    /// The first owner's link, and one that resets a password.
+    pub account_link: Duration,
+    pub browser_session: Duration,
+    /// From the first wrong password until the count starts again.
+    pub sign_in_attempts: Duration,
+    pub authorization_code: Duration,
+    pub access_token: Duration,
+    /// Each use gives a new one, so this is how long an app may lie idle.
+    pub refresh_token: Duration,
+    /// After its first use, a refresh token works this much longer, since hosts do send one twice.
+    pub refresh_grace: Duration,
 }
 
 impl Default for Lifetimes {
@@ -52,6 +66,14 @@ impl Default for Lifetimes {
             upload: Duration::from_hours(1),
             download_link: Duration::from_mins(30),
             remains: Duration::from_hours(24),
+            invitation: Duration::from_hours(7 * 24),
+            account_link: Duration::from_hours(24),
+            browser_session: Duration::from_hours(30 * 24),
+            sign_in_attempts: Duration::from_mins(15),
+            authorization_code: Duration::from_mins(5),
+            access_token: Duration::from_hours(1),
+            refresh_token: Duration::from_hours(90 * 24),
+            refresh_grace: Duration::from_mins(15),
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct CreateWorkspace {
 pub struct NewWorkspace {
     #[serde(flatten)]
     pub workspace: Workspace,
-    /// A first key with every scope, for a caller who has no other way in. It cannot be shown again.
+    /// A first key with the caller's scopes, for a caller who has no other way in. It cannot be shown again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
 }
@@ -29,7 +29,7 @@ impl Operation for CreateWorkspace {
     const SPEC: Spec = Spec {
         name: "create_workspace",
         title: "Create a workspace",
-        description: "Create an empty workspace. Over HTTP, the answer holds its first key, which has every scope.",
+        description: "Create an empty workspace. Over HTTP, the answer holds its first key, which has your scopes.",
         toolset: "files",
         scope: Scope::Admin,
         effect: Effect::Changes,
@@ -46,7 +46,7 @@ impl Operation for CreateWorkspace {
         let mut key = None;
         if call.session.surface != Surface::CommandLine {
             let founder = Caller { workspace: id.clone(), ..call.session.caller.clone() };
-            key = Some(issue(store, &founder, "first key", Scope::ALL).await?.key);
+            key = Some(issue(store, &founder, "first key", &founder.scopes).await?.key);
         }
         Ok(NewWorkspace { workspace: Workspace { id, name }, key })
     }

@@ -13,7 +13,8 @@ const LONGEST_FIELD: usize = 4000;
 const REMOVED: &str = "[removed]";
 /// Longer than any id of ours or word of prose.
 const SHORTEST_RANDOM_SECRET: usize = 30;
-const SECRET_PREFIXES: [&str; 7] = ["tolka_key_", "tolka_upload_", "sk-", "AIza", "AKIA", "ghp_", "eyJ"];
+const SECRET_PREFIXES: [&str; 8] =
+    ["tolka_key_", "tolka_upload_", "tolka_refresh_", "sk-", "AIza", "AKIA", "ghp_", "eyJ"];
 const SECRET_LABELS: [&str; 4] = ["key", "token", "secret", "password"];
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
