@@ -9,6 +9,10 @@ const SHORTEST_CUT_OFF_SOURCE: usize = 60;
 const RUNAWAY_ALLOWANCE: usize = 60;
 const LONGEST_REPEATED_PHRASE: usize = 4;
 const REPEATS_OF_A_LOOP: usize = 4;
+const SHORTEST_PARTLY_COPIED_SOURCE: usize = 20;
+const FEWEST_COPIED_PAIRS: usize = 3;
+/// Each pair is searched for in the whole text, so a long source is sampled.
+const MOST_SAMPLED_PAIRS: usize = 12;
 
 const MODEL_TOKENS: [&str; 6] = ["<unk>", "<pad>", "</s>", "<extra_id_", "\u{2047}", "\u{2581}"];
 const REFUSAL_OPENINGS: [&str; 9] =
@@ -53,11 +57,34 @@ pub(super) fn warnings(segment: &Segment, target: &Content, same_language: bool,
             issues.push(Issue::new(IssueCode::TooLong, format!("{length} characters, but only {limit} fit")));
         }
     }
-    // Names and abbreviations are often the same in both languages; sentences are not.
-    let is_plain_word = |word: &&str| word.trim_end_matches(['.', ',', '!', '?']).chars().all(char::is_lowercase);
-    if !same_language && source == text && source.split_whitespace().filter(is_plain_word).nth(1).is_some() {
-        issues.push(Issue::new(IssueCode::SameAsSource, "the translation is the same as the source"));
+    if !same_language && let Some(message) = copied(&source, &text) {
+        issues.push(Issue::new(IssueCode::SameAsSource, message));
     }
+}
+
+/// Says how the text is the source's own. Names and abbreviations are often the same in both languages, and related
+/// languages share single words, so only plain words count, and in a changed text only pairs of them.
+fn copied(source: &str, text: &str) -> Option<&'static str> {
+    let is_plain = |word: &&str| word.trim_end_matches(['.', ',', '!', '?']).chars().all(char::is_lowercase);
+    let words = source.split_whitespace();
+    if source == text {
+        return words.filter(is_plain).nth(1).map(|_| "the translation is the same as the source");
+    }
+    if source.len() < SHORTEST_PARTLY_COPIED_SOURCE {
+        return None;
+    }
+    let pairs = words.clone().zip(words.skip(1)).filter(|(first, second)| is_plain(first) && is_plain(second));
+    let pairs: Vec<(&str, &str)> = pairs.collect();
+    if pairs.len() < FEWEST_COPIED_PAIRS {
+        return None;
+    }
+    if text.len() * 4 < source.len() && source.contains(text.trim_end_matches(['.', '!'])) {
+        return Some("the translation only repeats a small part of the source");
+    }
+    let sample = pairs.iter().step_by(pairs.len().div_ceil(MOST_SAMPLED_PAIRS));
+    let allowed_changes = sample.len() / 3;
+    let mut changed = sample.filter(|(first, second)| !text.contains(&[*first, *second].join(" ")));
+    changed.nth(allowed_changes).is_none().then_some("most of the translation is still in the source language")
 }
 
 /// A length that compares across scripts: a Chinese, Japanese or Korean character says as much as several letters.
