@@ -9,6 +9,7 @@ mod local;
 mod mcp;
 mod memory;
 mod projects;
+mod providers;
 mod remote;
 mod sync;
 mod team;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tolka_llm::{Model, Tokens};
 use tolka_text::glossary::Term;
 use tolka_text::{Content, Issue, Language, Segment};
 
@@ -16,11 +17,16 @@ use crate::Error;
 pub trait Engine: Send + Sync {
     fn description(&self) -> &Description;
 
+    /// The model behind an engine that can also answer questions.
+    fn chat_model(&self) -> Option<&Model> {
+        None
+    }
+
     /// The models that would translate this pair, in the order that the text passes through them.
     /// Cheap enough for a plan: it downloads no weights.
     async fn models(&self, pair: &Pair) -> Result<Vec<String>, Error>;
 
-    /// Translates each item once. An error stops the whole chunk; a fault in one item belongs in its reply.
+    /// Translates each item once. An error stops the chunk; a fault in one item belongs in its reply.
     async fn attempt(&self, job: &Job, items: &[Item<'_>], report: &Report) -> Result<Attempt, Error>;
 }
 
@@ -57,6 +63,8 @@ pub struct Follows {
     pub formality: bool,
     /// Similar translations from the memory, and the text before a chunk.
     pub examples: bool,
+    /// It is shown a glossary's terms as words, which it can inflect. For other engines they become codes.
+    pub terms: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -107,23 +115,6 @@ pub struct Example {
     pub target: Content,
 }
 
-/// What a provider counted.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Tokens {
-    pub input: u64,
-    /// Those of `input` that came from the provider's cache.
-    pub cached_input: u64,
-    pub output: u64,
-}
-
-impl std::ops::AddAssign for Tokens {
-    fn add_assign(&mut self, other: Self) {
-        self.input += other.input;
-        self.cached_input += other.cached_input;
-        self.output += other.output;
-    }
-}
-
 /// What all the segments of a chunk have in common.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Job {
@@ -158,6 +149,8 @@ pub struct Attempt {
     /// What the user should be told, such as that a model was passed over.
     pub notes: Vec<String>,
     pub tokens: Tokens,
+    /// The error that ended the attempt early. The replies so far still count.
+    pub stopped: Option<Error>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

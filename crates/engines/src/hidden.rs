@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use tolka_text::{Code, CodeKind, Content, Piece, Segment};
+use tolka_text::{Code, Content, Piece, Segment};
 
-/// `find` gives the stretches of one text piece, in order. Their codes follow the segment's own, and are
-/// labelled with the text that they hide.
-pub(crate) fn hide(segment: &Segment, find: impl Fn(&str) -> Vec<(Range<usize>, CodeKind)>) -> Cow<'_, Segment> {
+/// `find` gives the stretches of one text piece, in order, each with its code. These follow the segment's own codes,
+/// and are labelled with what a translation will have in their place.
+pub(crate) fn hide(segment: &Segment, find: impl Fn(&str) -> Vec<(Range<usize>, Code)>) -> Cow<'_, Segment> {
     let mut source = Content::default();
     let mut codes = segment.codes.clone();
     for piece in segment.source.pieces() {
@@ -16,10 +16,10 @@ pub(crate) fn hide(segment: &Segment, find: impl Fn(&str) -> Vec<(Range<usize>, 
             continue;
         };
         let mut end = 0;
-        for (stretch, kind) in find(text) {
+        for (stretch, code) in find(text) {
             source.push_text(&text[end..stretch.start]);
             end = stretch.end;
-            codes.push(Code::new(kind, &text[stretch]));
+            codes.push(code);
             source.push(Piece::Code(codes.len()));
         }
         source.push_text(&text[end..]);
@@ -39,4 +39,14 @@ pub(crate) fn reveal(segment: &Segment, hidden: &Segment, target: &Content) -> C
         _ => piece.clone(),
     };
     target.pieces().iter().map(reveal).collect()
+}
+
+/// Emoji with their joiners and modifiers, arrows, shapes and icon fonts.
+pub(crate) fn is_pictograph(character: char) -> bool {
+    matches!(
+        character,
+        '\u{20E3}' | '\u{2190}'..='\u{21FF}' | '\u{2300}'..='\u{23FF}' | '\u{2500}'..='\u{27BF}' | '\u{2900}'..='\u{297F}'
+            | '\u{2B00}'..='\u{2BFF}' | '\u{E000}'..='\u{F8FF}' | '\u{FE0E}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}'
+            | '\u{E0020}'..='\u{E007F}'
+    )
 }

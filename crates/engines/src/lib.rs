@@ -10,16 +10,19 @@ mod hub;
 mod local;
 mod pseudo;
 mod registry;
+mod remote;
 mod repair;
 mod terms;
 
 pub use engine::{
     Attempt, Description, Engine, Example, Follows, Formality, Guidance, Item, Job, Pair, Progress, Quality, Reply,
-    Report, Tokens,
+    Report,
 };
 pub use error::Error;
 pub use hub::{Hub, ModelInfo};
 pub use local::{Local, LocalSettings};
 pub use pseudo::Pseudo;
 pub use registry::Engines;
+pub use remote::{DeepL, Llm};
 pub use repair::{Outcome, Translated, translate};
+pub use tolka_llm::Tokens;

@@ -9,7 +9,7 @@ use tolka_text::glossary::Glossary;
 use tolka_text::{Content, Issue, IssueCode, Segment, check};
 
 use crate::terms::FixedTerms;
-use crate::{Engine, Error, Item, Job, Pair, Reply, Report, Tokens};
+use crate::{Attempt, Engine, Error, Item, Job, Pair, Reply, Report, Tokens};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Outcome {
@@ -20,9 +20,21 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the engine stopped before it was done with the segment.
+    pub fn is_untried(&self) -> bool {
+        self.target.is_none() && self.issues.is_empty()
+    }
+
     fn checked(segment: &Segment, target: Content, pair: &Pair) -> Self {
         let issues = check(segment, &target, &pair.from, &pair.to);
         Self { target: (!issues.iter().any(Issue::is_error)).then_some(target), issues }
+    }
+
+    fn with_missed_terms(mut self, segment: &Segment, glossary: Option<&Glossary>) -> Self {
+        if let Some((glossary, target)) = glossary.zip(self.target.as_ref()) {
+            self.issues.extend(glossary.missed(&segment.source, target));
+        }
+        self
     }
 
     fn failed(issue: Issue) -> Self {
@@ -39,38 +51,62 @@ pub struct Translated {
     /// What the user should be told, such as that a model was passed over.
     pub notes: Vec<String>,
     pub tokens: Tokens,
+    /// The error that stopped the engine half way. The segments without a target are then untried.
     pub stopped: Option<Error>,
 }
 
 /// Translates a chunk, and returns no target that has an error. Dropping the future cancels the work.
+///
+/// An engine's error is returned as such only if nothing was translated or spent before it.
 pub async fn translate(
     engine: &dyn Engine,
     job: &Job,
     segments: &[Segment],
     report: &Report,
 ) -> Result<Translated, Error> {
-    let terms = FixedTerms::new(&job.guidance.keep, &job.guidance.terms)?;
+    let description = engine.description();
+    let hidden_terms = if description.follows.terms { &[][..] } else { &job.guidance.terms };
+    let terms = FixedTerms::new(&job.guidance.keep, hidden_terms)?;
     let glossary = Glossary::new(&job.guidance.terms, &job.pair.from, &job.pair.to)?;
     let hidden: Vec<Cow<Segment>> = segments.iter().map(|segment| terms.hide(segment)).collect();
     let mut translated = Translated::default();
-    let mut repair = Repair::new(hidden.iter().map(Cow::as_ref), &job.pair, engine.description().attempts);
-    while let Some(items) = repair.pending() {
-        let attempt = engine.attempt(job, &items, report).await?;
+    let mut repair = Repair::new(hidden.iter().map(Cow::as_ref), &job.pair, description.attempts);
+    repair.glossary = description.follows.terms.then_some(&glossary);
+    while let Some(items) = repair.pending().filter(|_| translated.stopped.is_none()) {
+        let attempt = engine.attempt(job, &items, report).await;
+        let attempt = attempt.unwrap_or_else(|error| Attempt { stopped: Some(error), ..Attempt::default() });
         add_new(&mut translated.models, attempt.models);
         add_new(&mut translated.notes, attempt.notes);
         translated.tokens += attempt.tokens;
+        translated.stopped = attempt.stopped;
         repair.record(attempt.replies);
     }
-    translated.outcomes = repair.finish();
-    for ((outcome, segment), hidden) in translated.outcomes.iter_mut().zip(segments).zip(&hidden) {
-        if let (Some(target), Cow::Owned(hidden)) = (&outcome.target, hidden) {
-            *outcome = Outcome::checked(segment, terms.reveal(segment, hidden, target), &job.pair);
-            outcome.issues.retain(|issue| issue.code != IssueCode::SameAsSource || hidden.source.has_words());
+    let finish = |((mut outcome, segment), hidden): ((Outcome, &Segment), &Cow<Segment>)| {
+        if outcome.target.is_none() && translated.stopped.is_some() {
+            outcome.issues.clear();
         }
-        // What was hidden is in place, so this concerns the inflected terms.
-        outcome.issues.extend(outcome.target.iter().flat_map(|target| glossary.missed(&hidden.source, target)));
+        // Kept terms are meant to be the same as in the source, and so is most of what a free engine writes for a test.
+        let is_copied =
+            !description.is_free && outcome.issues.iter().any(|issue| issue.code == IssueCode::SameAsSource);
+        if let (Some(target), Cow::Owned(hidden)) = (&outcome.target, hidden) {
+            outcome = Outcome::checked(segment, terms.reveal(segment, hidden, target), &job.pair);
+        }
+        outcome.issues.retain(|issue| match issue.code {
+            IssueCode::SameAsSource => is_copied,
+            code => code != IssueCode::TermMissed,
+        });
+        // What was hidden is in place, so this concerns the terms that the engine saw.
+        outcome.with_missed_terms(hidden, Some(&glossary))
+    };
+    let outcomes: Vec<Outcome> = repair.finish().into_iter().zip(segments).zip(&hidden).map(finish).collect();
+    match translated.stopped {
+        Some(error) if translated.tokens == Tokens::default() && outcomes.iter().all(Outcome::is_untried) => Err(error),
+        _ => Ok(Translated { outcomes, ..translated }),
     }
-    Ok(translated)
+}
+
+pub(crate) fn several_translations() -> Issue {
+    Issue::new(IssueCode::NoTranslation, "the engine gave several translations")
 }
 
 fn add_new(list: &mut Vec<String>, additions: Vec<String>) {
@@ -85,6 +121,8 @@ fn add_new(list: &mut Vec<String>, additions: Vec<String>) {
 pub(crate) struct Repair<'a> {
     entries: Vec<Entry<'a>>,
     pair: &'a Pair,
+    /// A missed term is worth another attempt only if the engine was shown the terms.
+    glossary: Option<&'a Glossary<'a>>,
     attempts_left: usize,
 }
 
@@ -101,7 +139,7 @@ impl<'a> Repair<'a> {
             let target = (!segment.source.has_words()).then(|| segment.source.clone());
             Entry { segment, is_settled: target.is_some(), best: Outcome { target, issues: Vec::new() } }
         });
-        Self { entries: entries.collect(), pair, attempts_left: attempts }
+        Self { entries: entries.collect(), pair, glossary: None, attempts_left: attempts }
     }
 
     /// What the next attempt should translate, or `None` when the loop is over.
@@ -113,18 +151,20 @@ impl<'a> Repair<'a> {
 
     pub(crate) fn record(&mut self, replies: Vec<Reply>) {
         self.attempts_left -= 1;
-        let unusable = |reason| Issue::new(IssueCode::NoTranslation, reason);
         let mut answers = vec![None; self.entries.len()];
         for Reply { id, target } in replies {
             if let Some(answer) = answers.get_mut(id) {
                 let conflicts = answer.as_ref().is_some_and(|earlier| *earlier != target);
-                *answer = Some(if conflicts { Err(unusable("the engine gave several translations")) } else { target });
+                *answer = Some(if conflicts { Err(several_translations()) } else { target });
             }
         }
         for (entry, answer) in self.entries.iter_mut().zip(answers).filter(|(entry, _)| !entry.is_settled) {
-            let outcome = match answer.unwrap_or_else(|| Err(unusable("the engine gave no translation"))) {
-                Ok(target) => Outcome::checked(entry.segment, target, self.pair),
-                Err(issue) => Outcome::failed(issue),
+            let outcome = match answer {
+                Some(Ok(target)) => {
+                    Outcome::checked(entry.segment, target, self.pair).with_missed_terms(entry.segment, self.glossary)
+                }
+                Some(Err(issue)) => Outcome::failed(issue),
+                None => Outcome::failed(Issue::new(IssueCode::NoTranslation, "the engine gave no translation")),
             };
             let had_warning = entry.best.target.is_some();
             if !had_warning || (outcome.target.is_some() && outcome.issues.len() < entry.best.issues.len()) {

@@ -1,9 +1,10 @@
 //! Terms to keep, and a glossary's terms. They become codes before an engine sees them, so every engine obeys them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use tolka_text::glossary::{Term, TermFinder};
-use tolka_text::{CodeKind, Content, Piece, Segment};
+use tolka_text::{Code, CodeKind, Content, Piece, Segment};
 
 use crate::Error;
 use crate::hidden::{hide, reveal};
@@ -25,19 +26,21 @@ impl<'a> FixedTerms<'a> {
     /// The segment with a code for each term, labelled with what the translation will have in its place.
     pub(crate) fn hide<'s>(&self, segment: &'s Segment) -> Cow<'s, Segment> {
         let Some(finder) = &self.finder else { return Cow::Borrowed(segment) };
-        let mut hidden =
-            hide(segment, |text| finder.find(text).into_iter().map(|(at, _)| (at, CodeKind::Word)).collect());
-        if let Cow::Owned(hidden) = &mut hidden {
-            let terms = segment.source.texts().flat_map(|text| finder.find(text));
-            for (code, (_, index)) in hidden.codes[segment.codes.len()..].iter_mut().zip(terms) {
-                if let Some(term) = index.checked_sub(self.kept).map(|index| &self.glossary[index]) {
-                    let is_shouted =
-                        !code.label.contains(char::is_lowercase) && term.source.contains(char::is_lowercase);
-                    code.label = if is_shouted { term.target.to_uppercase() } else { term.target.clone() };
-                }
+        hide(segment, |text| {
+            let code = |(at, index): (Range<usize>, usize)| (at.clone(), self.code(&text[at], index));
+            finder.find(text).into_iter().map(code).collect()
+        })
+    }
+
+    fn code(&self, found: &str, index: usize) -> Code {
+        let label = match index.checked_sub(self.kept).map(|index| &self.glossary[index]) {
+            None => found.to_owned(),
+            Some(term) if !found.contains(char::is_lowercase) && term.source.contains(char::is_lowercase) => {
+                term.target.to_uppercase()
             }
-        }
-        hidden
+            Some(term) => term.target.clone(),
+        };
+        Code::new(CodeKind::Word, label)
     }
 
     /// Turns a translation of `hidden` into one of `segment`. A glossary's word that opens it gets a capital.

@@ -1,5 +1,7 @@
 //! The settings of an installation, from the environment and `config.toml`.
 
+mod engines;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use tolka_engines::{Engines, Hub, Local, LocalSettings, Pseudo, Quality};
 use tolka_formats::Limits;
 use tolka_store::Location;
 
+use self::engines::EngineConfig;
 use crate::disk::file_error;
 use crate::network::server_url;
 use crate::operations::access::{Lifetimes, UrlRules};
@@ -39,17 +42,12 @@ pub struct Settings {
 pub struct Config {
     engines: BTreeMap<String, EngineConfig>,
     pub tiers: Tiers,
+    /// The engine that reads the instructions that the grammar cannot. One that is no LLM reads none.
+    pub instruction_engine: Option<String>,
     pub limits: Limits,
     pub file_url: UrlRules,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
-enum EngineConfig {
-    Local {
-        /// A hub name or a folder. Without it, the catalogue chooses.
-        model: Option<String>,
-    },
+    /// The origins of web pages that may call MCP and REST with a key or token.
+    pub allowed_origins: Vec<String>,
 }
 
 /// The engine for each quality.
@@ -129,11 +127,14 @@ impl Settings {
         engines.add(self.local_engine(LOCAL, None));
         engines.add(Pseudo::default());
         Waiting::add_all(&mut engines);
-        for (name, EngineConfig::Local { model }) in &self.config.engines {
-            engines.add(self.local_engine(name, model.clone()));
+        for (name, config) in &self.config.engines {
+            config.add_to(&mut engines, name, self)?;
         }
         for name in [&self.config.tiers.standard, &self.config.tiers.lite] {
             engines.get(name).map_err(|error| invalid(format!("Correct [tiers] in config.toml. {error}")))?;
+        }
+        if let Some(Err(error)) = self.config.instruction_engine.as_ref().map(|name| engines.get(name)) {
+            return Err(invalid(format!("Correct instruction_engine in config.toml. {error}")));
         }
         Ok(engines)
     }

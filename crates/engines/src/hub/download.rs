@@ -9,6 +9,7 @@ use reqwest::header::{ACCEPT_ENCODING, LOCATION, RANGE};
 use reqwest::{Client, Method, Response, StatusCode, Url, redirect};
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
+use tolka_llm::network::root_cause;
 
 use super::{Hub, WEIGHTS, cache_error, folder_name};
 use crate::local::Architecture;
@@ -222,7 +223,7 @@ impl<'a> Remote<'a> {
     }
 }
 
-fn network_fault(hub: &Hub, name: &str, error: &dyn std::error::Error) -> Fault {
+fn network_fault(hub: &Hub, name: &str, error: &(dyn std::error::Error + 'static)) -> Fault {
     // The origin leaves out any password in the address.
     let host =
         Url::parse(&hub.endpoint).map_or_else(|_| "the hub".to_owned(), |url| url.origin().ascii_serialization());
@@ -231,10 +232,6 @@ fn network_fault(hub: &Hub, name: &str, error: &dyn std::error::Error) -> Fault 
          again: a download goes on where it stopped.",
         root_cause(error)
     )))
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// Changes a file of the cache, after making its folder.

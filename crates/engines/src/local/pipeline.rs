@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use tolka_text::{Content, Issue, Language, Segment, errors};
+use tolka_text::{Code, Content, Issue, Language, Segment, errors};
 
 use super::align::Part;
 use super::flat::{Flat, Mark};
@@ -93,7 +93,10 @@ impl Slot {
 impl<'a> Draft<'a> {
     fn new(segment: &'a Segment, translator: &Translator<'a>) -> Self {
         let loaded = translator.loaded;
-        let hidden = hide(segment, |text| verbatim::find(text, |word| loaded.model.unreadable(word)));
+        let hidden = hide(segment, |text| {
+            let found = verbatim::find(text, |word| loaded.model.unreadable(word));
+            found.into_iter().map(|(at, kind)| (at.clone(), Code::new(kind, &text[at]))).collect()
+        });
         let flat = Flat::new(&hidden);
         let slots = split::sentences(&flat.atoms, &hidden, &loaded.pair.from).into_iter().map(Slot::new).collect();
         Self { segment, language: &loaded.pair.to, hidden, flat, slots, target: None }

@@ -6,6 +6,7 @@ use tolka_text::{CodeKind, is_unspaced};
 use unicode_normalization::UnicodeNormalization;
 
 use super::mask;
+use crate::hidden::is_pictograph;
 
 /// Three spaces line up columns, where two may only follow a full stop.
 const NARROWEST_GAP: usize = 3;
@@ -48,16 +49,6 @@ fn runs(text: &str, range: Range<usize>, test: impl Fn(char) -> bool) -> impl It
         start = run.end;
         Some(run)
     })
-}
-
-/// Emoji with their joiners and modifiers, arrows, shapes and icon fonts.
-fn is_pictograph(character: char) -> bool {
-    matches!(
-        character,
-        '\u{20E3}' | '\u{2190}'..='\u{21FF}' | '\u{2300}'..='\u{23FF}' | '\u{2500}'..='\u{27BF}' | '\u{2900}'..='\u{297F}'
-            | '\u{2B00}'..='\u{2BFF}' | '\u{E000}'..='\u{F8FF}' | '\u{FE0E}' | '\u{FE0F}' | '\u{1F000}'..='\u{1FAFF}'
-            | '\u{E0020}'..='\u{E007F}'
-    )
 }
 
 /// A pictograph is a word where the sentence runs on after it, and otherwise ends one.

@@ -1,7 +1,10 @@
 //! The engines through their public interface. The ignored tests fetch real models from the hub.
 
+mod deepl;
 mod hub;
+mod llm;
 mod mock_hub;
+mod providers;
 mod real_model;
 mod repair;
 

@@ -17,7 +17,8 @@ struct Scripted {
 
 impl Scripted {
     fn new(script: &[&[(usize, &'static str)]]) -> Self {
-        let description = Description { name: "mock".into(), attempts: 3, ..Pseudo::default().description().clone() };
+        let description =
+            Description { name: "mock".into(), attempts: 3, is_free: false, ..Pseudo::default().description().clone() };
         Self {
             description,
             script: script.iter().map(|replies| replies.to_vec()).collect(),
