@@ -1,7 +1,9 @@
 //! Translating with a configured provider.
 
+use std::collections::HashSet;
+
 use serde_json::json;
-use tolka_mock::{Provider, Reply};
+use tolka_mock::{Provider, Reply, frames, translation};
 
 use crate::Sandbox;
 
@@ -59,4 +61,39 @@ fn a_mistake_in_an_engines_settings_is_named() {
         let finished = sandbox.run("translate en.json --to de --engine pseudo --dry-run");
         assert!(finished.stderr.contains(words) && !finished.stderr.contains("sk-secret"), "{finished:?}");
     }
+}
+
+#[test]
+fn a_rerun_after_an_outage_sends_and_charges_only_the_rest() {
+    let paragraphs = Vec::from_iter((1..=10).map(|number| format!("Paragraph {number} reads well.")));
+    // The first answer ends after six paragraphs, and the request for the rest meets the outage.
+    let mock = Provider::start(|request| match request.number {
+        0 => Reply::Text(frames(request.items().into_iter().take(6).map(|(id, text)| (id, translation(&text))))),
+        1 => Reply::Status(503, json!({})),
+        _ => request.translate(),
+    });
+    let sandbox = configured(&[("a.txt", &paragraphs.join("\n\n"))], &(mock.config("anthropic") + "retries = 0"));
+    sandbox.run("translate a.txt --to de --yes").expect(1, "engine_unavailable");
+    assert_eq!(sandbox.files(), ["a.txt"]);
+    sandbox.ok("translate a.txt --to de --yes");
+    assert_eq!(sandbox.read("a.de.txt"), paragraphs.join("\n\n").to_uppercase());
+    assert_eq!(mock.texts()[2..], [&paragraphs[6..]]);
+    assert_eq!(sandbox.ok("usage --json").json()["totals"]["credits_used"], 40);
+}
+
+#[test]
+fn a_recurring_term_has_one_rendering_across_chunks() {
+    let paragraphs = Vec::from_iter((0..40).map(|number| format!("{number}: We met the dock keeper, {number}.")));
+    let mock = Provider::start(|request| {
+        // Left to itself, it has a new word in every request.
+        let given = request.last().lines().find_map(|line| line.strip_prefix("dock keeper = "));
+        let rendering = given.map_or_else(|| format!("Wart{}", "e".repeat(request.number + 1)), str::to_owned);
+        request.answer(|text| translation(text).replace("DOCK KEEPER", &rendering))
+    });
+    let sandbox =
+        configured(&[("a.txt", &paragraphs.join("\n\n"))], &(mock.config("openai") + "max_output_tokens = 256"));
+    sandbox.ok("translate a.txt --from en --to de --yes");
+    let translated = sandbox.read("a.de.txt");
+    let renderings: HashSet<&str> = translated.split([' ', ',']).filter(|word| word.starts_with("Wart")).collect();
+    assert!(renderings.len() == 1 && mock.requests().len() > 4, "{renderings:?} {:?}", mock.texts());
 }
