@@ -8,6 +8,7 @@ mod runtime;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tolka_server::mcp::{SCRIPT_COMMAND, run_script};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
 use crate::commands::{
@@ -78,6 +79,9 @@ enum Command {
     Languages,
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// The process that Code Mode starts for each script
+    #[command(name = SCRIPT_COMMAND, hide = true)]
+    Script,
 }
 
 fn main() -> ExitCode {
@@ -116,6 +120,9 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Sync(command) => runtime::run(command.run(context()?)),
         Command::Chat(command) => runtime::run(command.run(context()?)),
         Command::Models(arguments) => arguments.run(&context()?),
+        Command::Script => {
+            run_script().map(|()| Exit::Done).map_err(|error| ErrorCode::Internal.error(error.to_string()))
+        }
         Command::Formats => lists::formats(&context()?),
         Command::Languages => lists::languages(console),
         Command::Completions { shell } => {

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Offer only these toolsets
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     toolsets: Vec<String>,
+    /// Offer two tools, to search the operations and to run JavaScript that calls them
+    #[arg(long)]
+    code: bool,
 }
 
 impl Arguments {
@@ -31,6 +34,7 @@ impl Arguments {
         let (files, stop) = (FileAccess::within(&self.roots)?, on_interrupt());
         let server = |backend: Arc<dyn Backend>, caller| {
             Server::new(backend, Session { caller, surface: Surface::McpStdio, files }, self.toolsets, stop.clone())
+                .map(|server| server.with_code_mode(self.code))
         };
         if let Some(remote) = context.remote().await? {
             // The credential decides the workspace and the scopes, on the server.

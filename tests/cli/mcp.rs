@@ -1,5 +1,7 @@
 //! `tolka mcp`, spoken to line by line. `tests/python` drives it with an official client.
 
+mod code;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout};
 

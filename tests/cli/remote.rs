@@ -13,14 +13,14 @@ use super::*;
 const APP: &str = r#"{"greeting": "Hello {name}"}"#;
 const TRANSLATE: &str = "translate en.json --to de --engine pseudo";
 
-struct Team {
-    server: Sandbox,
+pub(super) struct Team {
+    pub(super) server: Sandbox,
     process: Child,
-    url: String,
+    pub(super) url: String,
 }
 
 impl Team {
-    fn start(options: &str, environment: &[(&'static str, &str)]) -> Self {
+    pub(super) fn start(options: &str, environment: &[(&'static str, &str)]) -> Self {
         let mut server = Sandbox::with(&[]);
         server.environment.extend(environment.iter().map(|&(name, value)| (name, value.into())));
         let mut command = server.command(&format!("serve --listen 127.0.0.1:0{options}"));
@@ -35,7 +35,7 @@ impl Team {
         user_of(&self.url, &key, files)
     }
 
-    fn batches(&self) -> Vec<Value> {
+    pub(super) fn batches(&self) -> Vec<Value> {
         self.server.ok("batches --json").json()["data"].as_array().unwrap().clone()
     }
 

@@ -20,10 +20,13 @@ use super::visitor::Visitor;
 use crate::MAX_REQUEST_BYTES;
 use crate::mcp::Server;
 
+pub(super) const CODE_MODE: &str = "/mcp/code";
+
 pub(super) async fn handle(visitor: Visitor, request: Request) -> Result<Response, Failure> {
     let visitor = Arc::new(visitor);
     let (session, stop) = (visitor.session(Surface::McpHttp), visitor.node.stop.clone());
-    let server = Arc::new(Server::new(visitor.clone(), session, toolsets(request.uri().query()), stop)?);
+    let server = Server::new(visitor.clone(), session, toolsets(request.uri().query()), stop)?;
+    let server = Arc::new(server.with_code_mode(request.uri().path() == CODE_MODE));
     let (parts, body) = request.into_parts();
     let body = read_body(body).await?;
     ask_for_missing_scope(&visitor, &body).await?;

@@ -67,6 +67,7 @@ impl Server {
         let Self(node) = self;
         let router = Router::new()
             .route("/mcp", any(mcp::handle))
+            .route(mcp::CODE_MODE, any(mcp::handle))
             .route("/uploads/{upload_id}", put(files::upload))
             .route("/downloads/{token}", get(files::download))
             .route("/", get(docs::home))

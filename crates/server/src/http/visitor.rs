@@ -128,6 +128,10 @@ impl Backend for Visitor {
         self.node.service.confirmation_json(session, name, arguments).boxed()
     }
 
+    fn renew<'a>(&'a self, session: &'a Session) -> Pending<'a, Session> {
+        async { Ok(Session { caller: self.caller_now().await?, ..session.clone() }) }.boxed()
+    }
+
     fn signing_key(&self) -> Pending<'_, Vec<u8>> {
         Backend::signing_key(&self.node.service)
     }

@@ -18,6 +18,11 @@ pub trait Backend: Send + Sync {
         arguments: Map<String, Value>,
     ) -> Pending<'a, Option<Confirmation>>;
 
+    /// The session with what its credential allows by now, for work that makes many calls.
+    fn renew<'a>(&'a self, session: &'a Session) -> Pending<'a, Session> {
+        async { Ok(session.clone()) }.boxed()
+    }
+
     /// Signs the state that a client holds between a question and its answer. At least 32 bytes.
     fn signing_key(&self) -> Pending<'_, Vec<u8>>;
 

@@ -1,6 +1,7 @@
 //! The Model Context Protocol, in version 2026-07-28 and the older ones.
 
 mod backend;
+mod code;
 mod completions;
 mod confirmation;
 mod prompts;
@@ -12,6 +13,7 @@ mod watch;
 use std::sync::Arc;
 
 pub use backend::{Backend, Pending};
+pub use code::{SCRIPT_COMMAND, run_script};
 use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -48,6 +50,7 @@ pub struct Server {
     backend: Arc<dyn Backend>,
     session: Session,
     toolsets: Vec<String>,
+    is_code_mode: bool,
     stop: CancellationToken,
 }
 
@@ -60,7 +63,12 @@ impl Server {
         stop: CancellationToken,
     ) -> tolka_service::Result<Self> {
         tools::check_toolsets(&toolsets)?;
-        Ok(Self { backend, session, toolsets, stop })
+        Ok(Self { backend, session, toolsets, is_code_mode: false, stop })
+    }
+
+    /// In Code Mode the operations are offered to scripts, and not as tools.
+    pub fn with_code_mode(self, is_code_mode: bool) -> Self {
+        Self { is_code_mode, ..self }
     }
 
     /// Serves one client on standard input and output, until it leaves or the server is stopped.
@@ -91,7 +99,8 @@ impl Server {
             let roots = roots.join(", ");
             format!("Pass a file as `file_path`; list_files finds one. Files are read and written only inside: {roots}")
         };
-        format!("{PURPOSE}\n\n{first_step}\n{LATER_STEPS}\n\n{files}")
+        let mode = if self.is_code_mode { code::INSTRUCTIONS } else { "" };
+        format!("{PURPOSE}{mode}\n\n{first_step}\n{LATER_STEPS}\n\n{files}")
     }
 
     /// Calls an operation for something other than a tool call.
@@ -155,11 +164,14 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        let list = ListToolsResult::with_all_items(self.tools());
+        let list = ListToolsResult::with_all_items(if self.is_code_mode { code::tools() } else { self.tools() });
         Ok(list.with_ttl_ms(HOUR_MILLISECONDS).with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        if self.is_code_mode {
+            return Box::pin(self.call_in_code_mode(request, &context)).await;
+        }
         self.call(request, &context).await
     }
 
