@@ -117,7 +117,11 @@ fn scripts_give_their_result_or_a_clear_error() {
         ("async () => { return (await tolka.list_batches({})).has_more; }", json!(false)),
         ("(async () => ({ error: 'ü' }))()", json!({ "error": "ü" })),
         ("globalThis.kept = 1; return", Value::Null),
-        ("try { await tolka.get_batch({ batch_id: 'x' }) } catch (error) { return error.code }", json!("not_found")),
+        ("return [new Map([['a', new Set([1])]]), '😀'.slice(0, 1)]", json!([{ "a": [1] }, "\u{FFFD}"])),
+        (
+            "const seen = []; [1].forEach(async (n) => { await tolka.list_batches(); await 0; seen.push(n) }); return seen",
+            json!([1]),
+        ),
         (
             "return ['kept', 'fetch', 'require', 'process', 'std', 'os', 'setTimeout'].filter((name) => name in globalThis)",
             json!([]),
@@ -128,6 +132,8 @@ fn scripts_give_their_result_or_a_clear_error() {
     for (code, error, words) in [
         ("return (", "invalid_argument", "SyntaxError"),
         ("\n\nmissing()", "invalid_argument", "missing is not defined (line 3)"),
+        ("return { list: tolka.list_batches() }", "invalid_argument", "without `await`."),
+        ("await tolka.listBatches()", "not_found", "no such operation"),
         ("throw 'no'", "invalid_argument", "failed: no"),
         ("await import('os')", "invalid_argument", "module"),
         ("await new Promise(() => {})", "invalid_argument", "nothing will settle"),
@@ -149,6 +155,8 @@ fn scripts_give_their_result_or_a_clear_error() {
     ] {
         check_failure(&execute(&mut server, code), error, words);
     }
+    let unseen = execute(&mut server, "tolka.get_batch({ batch_id: 'x' }); return 1");
+    assert_eq!(unseen, json!({ "result": 1, "refused_calls": [{ "operation": "get_batch", "code": "not_found" }] }));
     let failed = execute(&mut server, &format!("console.log('before'); {CREATE}; throw new Error('after')"));
     assert_eq!(
         (&failed["logs"], &failed["changes_made"][0]["operation"]),

@@ -44,6 +44,8 @@ struct Run<'a> {
     output_bytes: usize,
     /// The calls that changed something, which a failure does not undo.
     changes: Vec<Value>,
+    /// A script may have caught these, or never looked.
+    refusals: Vec<Value>,
 }
 
 impl Server {
@@ -54,10 +56,12 @@ impl Server {
         context: &Context,
     ) -> CallToolResponse {
         let (tools, deadline) = (self.tools(), Instant::now() + TOTAL_TIME);
-        let (calls, logs, output_bytes, changes) = Default::default();
-        let mut run = Run { server: self, request, context, tools, deadline, calls, logs, output_bytes, changes };
+        let (calls, logs, output_bytes, changes, refusals) = Default::default();
+        let mut run =
+            Run { server: self, request, context, tools, deadline, calls, logs, output_bytes, changes, refusals };
         let mut value = match run.until_result(code).await {
-            Ok(result) => json!({ "result": result }),
+            Ok(result) if run.refusals.is_empty() => json!({ "result": result }),
+            Ok(result) => json!({ "result": result, "refused_calls": run.refusals }),
             Err(Stop::Asked(question)) => return (*question).into(),
             Err(Stop::Failed(error)) => json!({ "error": error, "changes_made": run.changes }),
         };
@@ -77,7 +81,11 @@ impl Run<'_> {
             answer = match self.in_time(process.resume(&answer)).await?? {
                 Message::Call { name, input } => match self.call(&name, input).await? {
                     Ok(value) => Value::from_iter([("value", value)]),
-                    Err(error) => error.to_json(),
+                    Err(error) => {
+                        let known = Descriptor::named(&name).ok().map(|operation| operation.spec.name);
+                        self.refusals.push(json!({ "operation": known, "code": error.code }));
+                        error.to_json()
+                    }
                 },
                 Message::Log(line) => {
                     self.count_output(line.len() + 1)?;

@@ -6,6 +6,7 @@
 use std::io::{self, BufRead, Write};
 use std::sync::mpsc;
 
+use rquickjs::context::EvalOptions;
 use rquickjs::promise::MaybePromise;
 use rquickjs::{Context, Ctx, Function, Object, Runtime, Value};
 use serde::{Deserialize, Serialize};
@@ -67,7 +68,11 @@ fn send(line: &str) -> io::Result<()> {
 
 /// Models write a script that ends in an expression, a function's body, or a whole function. All three work.
 fn evaluate<'js>(context: &Ctx<'js>, script: Script, exchange: Function<'js>) -> rquickjs::Result<()> {
-    let finish: Function = context.eval::<Function, _>(PRELUDE)?.call((exchange, script.operations))?;
+    // Under a name of its own, its lines are not taken for the script's.
+    let mut options = EvalOptions::default();
+    options.filename = Some("prelude".to_owned());
+    let hand_in: Function =
+        context.eval_with_options::<Function, _>(PRELUDE, options)?.call((exchange, script.operations))?;
     // Only a syntax error is thrown at once, so nothing has run when the other form is tried.
     let value: Value = match context.eval_promise(script.code.as_str()) {
         Ok(completion) => completion.finish::<Object>()?.get("value")?,
@@ -76,7 +81,16 @@ fn evaluate<'js>(context: &Ctx<'js>, script: Script, exchange: Function<'js>) ->
             context.eval(format!("async () => {{{}\n}}", script.code))?
         }
     };
-    finish.call::<_, MaybePromise>((value,))?.finish()
+    let result: MaybePromise = match value.as_function() {
+        Some(function) => function.call(())?,
+        None => value.get()?,
+    };
+    let result: Value = result.finish()?;
+    // Work that was started and not awaited, as under `forEach`, is not dropped in silence.
+    context
+        .drain_jobs()
+        .map_err(|error| error.into_value(context).map_or_else(|error| error, |thrown| context.throw(thrown)))?;
+    hand_in.call((result,))
 }
 
 fn describe(thrown: &Value) -> Message {

@@ -16,10 +16,21 @@ const STEM_LENGTH: usize = 6;
 
 /// `tools` are those that the caller would be offered outside Code Mode.
 pub(super) fn search(tools: &[Tool], query: &str) -> Value {
-    let keywords: Vec<String> = stems(query).take(MOST_KEYWORDS).collect();
+    // A keyword that fits few operations says more than one like "get".
+    let with_rarity = |keyword: String| {
+        let fitting = tools.iter().filter(|tool| relevance(tool, &keyword) > 0).count();
+        (keyword, 1000 / (fitting + 5))
+    };
+    let keywords: Vec<(String, usize)> = stems(query).take(MOST_KEYWORDS).map(with_rarity).collect();
     let is_named = |tool: &Tool| query.split([' ', ',', '.']).any(|word| word == tool.name);
     let has_names = tools.iter().any(is_named);
-    let score = |tool: &Tool| if has_names { usize::from(is_named(tool)) } else { relevance(tool, &keywords) };
+    let score = |tool: &Tool| {
+        if has_names {
+            usize::from(is_named(tool))
+        } else {
+            keywords.iter().map(|(keyword, rarity)| rarity * relevance(tool, keyword)).sum()
+        }
+    };
     let mut scored: Vec<(usize, &Tool)> = tools.iter().map(|tool| (score(tool), tool)).collect();
     scored.sort_by_key(|(score, _)| Reverse(*score));
     let count = scored.iter().take(MOST_MATCHES).filter(|(score, _)| *score > 0).count();
@@ -35,11 +46,11 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
     words.map(|word| word.to_lowercase().trim_end_matches(['e', 's']).chars().take(STEM_LENGTH).collect())
 }
 
-fn relevance(tool: &Tool, keywords: &[String]) -> usize {
+fn relevance(tool: &Tool, keyword: &str) -> usize {
     let (title, description) = (tool.title.as_deref(), tool.description.as_deref());
     let fields = [(4, Some(&*tool.name)), (2, title), (1, description)];
-    let hits = |text: &str| keywords.iter().filter(|keyword| stems(text).any(|stem| stem == **keyword)).count();
-    fields.into_iter().map(|(weight, text)| weight * hits(text.unwrap_or_default())).sum()
+    let fitting = fields.into_iter().filter(|(_, text)| stems(text.unwrap_or_default()).any(|stem| stem == keyword));
+    fitting.map(|(weight, _)| weight).sum()
 }
 
 fn describe(tool: &Tool) -> Value {
