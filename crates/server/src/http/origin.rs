@@ -15,13 +15,17 @@ use super::Node;
 use super::failure::Failure;
 use crate::oauth;
 
+/// A credential for these comes in a header or in the path, and never in a cookie.
+const API_PREFIXES: [&str; 4] = ["/mcp", "/v1/", "/uploads/", "/downloads/"];
+
 /// Runs the request if it may be answered, and lets a page on another site read the answer if that is allowed (CORS).
 pub(super) async fn guard(node: &Node, request: Request, next: Next) -> Response {
     // A probe names the server however it reaches it, and learns nothing.
     if request.uri().path() == "/healthz" {
         return next.run(request).await;
     }
-    let welcome = request.headers().get(ORIGIN).filter(|_| oauth::is_open_to_pages(request.uri().path())).cloned();
+    let welcome =
+        request.headers().get(ORIGIN).filter(|origin| is_welcome(node, origin, request.uri().path())).cloned();
     if let Err(failure) = check(&request, &node.public_origin, welcome.as_ref()) {
         return failure.into_response();
     }
@@ -32,6 +36,14 @@ pub(super) async fn guard(node: &Node, request: Request, next: Next) -> Response
     headers.insert(ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("*"));
     headers.append(VARY, HeaderValue::from_static("origin"));
     response
+}
+
+fn is_welcome(node: &Node, origin: &HeaderValue, path: &str) -> bool {
+    let is_listed = || {
+        let mut allowed = node.service.settings().config.allowed_origins.iter();
+        allowed.any(|allowed| allowed.trim_end_matches('/').as_bytes().eq_ignore_ascii_case(origin.as_bytes()))
+    };
+    oauth::is_open_to_pages(path) || (API_PREFIXES.iter().any(|prefix| path.starts_with(prefix)) && is_listed())
 }
 
 fn preflight(request: &Request) -> Response {
@@ -55,7 +67,7 @@ fn check(request: &Request, public: &Origin, welcome: Option<&HeaderValue>) -> R
     };
     let is_allowed = |origin: &HeaderValue| Some(origin) == welcome || origin.to_str().is_ok_and(is_own_origin);
     if !request.headers().get_all(ORIGIN).iter().all(is_allowed) {
-        return refuse("Pages on that site may not call this server. Call it from a program, without `Origin`.");
+        return refuse("Pages on that site may not call this server. The operator can list it in `allowed_origins`.");
     }
     Ok(())
 }

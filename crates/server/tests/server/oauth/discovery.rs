@@ -50,8 +50,9 @@ async fn a_missing_scope_is_a_challenge_only_where_consent_can_give_it() {
 }
 
 #[tokio::test]
-async fn any_page_may_call_the_oauth_endpoints() {
-    let site = Site::start().await;
+async fn any_page_may_call_the_oauth_endpoints_and_only_a_listed_one_the_api() {
+    let listed = "https://inspector.example";
+    let site = Site::with(|settings| settings.config.allowed_origins = vec![format!("{listed}/")]).await;
     for (origin, path, is_allowed) in [
         ("https://other.example", "/.well-known/oauth-authorization-server", true),
         ("https://other.example", "/.well-known/oauth-protected-resource/mcp", true),
@@ -59,6 +60,10 @@ async fn any_page_may_call_the_oauth_endpoints() {
         ("https://other.example", "/oauth/token", true),
         ("https://other.example", "/oauth/revoke", true),
         ("https://other.example", "/mcp", false),
+        (listed, "/mcp", true),
+        (listed, "/v1/batches", true),
+        (listed, "/oauth/authorize", false),
+        (listed, "/sign-in", false),
     ] {
         for method in ["OPTIONS", "POST"] {
             let request = site.anonymous(&format!("{method} {path}")).header("origin", origin);
