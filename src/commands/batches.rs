@@ -65,7 +65,12 @@ enum Command {
     /// Stop a batch for good
     Cancel { id: String },
     /// Erase a batch with its documents
-    Delete { id: String },
+    Delete {
+        id: String,
+        /// Leave its translations in the memory
+        #[arg(long)]
+        keep_memory: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -119,8 +124,8 @@ impl Command {
                 let paths = delivery.files.iter().filter_map(|file| file.path.as_deref()).map(short_path);
                 return console.show(&delivery, || paths.collect::<Vec<_>>().join("\n"));
             }
-            Self::Delete { id } => {
-                let deleted = client.call(DeleteBatch { batch_id: id }).await?;
+            Self::Delete { id, keep_memory } => {
+                let deleted = client.call(DeleteBatch { batch_id: id, keep_memory: Some(keep_memory) }).await?;
                 return console.show(&deleted, || format!("Deleted {}.", deleted.id));
             }
             Self::Rename { id, name } => update(id, Some(name), None).await?,

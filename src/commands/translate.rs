@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(required_unless_present = "text", value_name = "FILE", value_parser = NonEmptyStringValueParser::new())]
     files: Vec<String>,
     /// Translate this text instead of a file, at once; can be repeated
-    #[arg(long, conflicts_with_all = ["files", "output", "instruction", "dry_run", "save_batch", "no_remember"])]
+    #[arg(long, conflicts_with_all = ["files", "output", "instruction", "dry_run", "save_batch", "no_remember", "no_reuse"])]
     text: Vec<String>,
     /// The target languages, as in de,fr or German
     #[arg(long, value_name = "LANGUAGES", value_delimiter = ',', required_unless_present = "instruction")]
@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Keep the results out of the translation memory
     #[arg(long)]
     no_remember: bool,
+    /// Translate afresh, whatever the translation memory has
+    #[arg(long)]
+    no_reuse: bool,
     /// local, pseudo, agent, human or an engine from config.toml [default: the one for the quality]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
@@ -144,6 +147,7 @@ impl Arguments {
                 style_guide: self.style_guide,
                 custom_instructions: self.custom_instructions,
                 remember: self.no_remember.then_some(false),
+                reuse: self.no_reuse.then_some(false),
                 ..PlanArguments::default()
             },
             files: self.files,
@@ -187,12 +191,14 @@ pub(super) fn describe(plan: &Plan) -> String {
     let engines = plan.engines.iter().map(|tier| {
         let models = if tier.models.is_empty() { String::new() } else { format!(" ({})", tier.models.join(", ")) };
         let name = json!(tier.tier);
+        let memory = (tier.memory_words > 0).then(|| format!(", {} words from the memory", tier.memory_words));
         format!(
-            "{}: {} credits, {}{models} on {}",
+            "{}: {} credits, {}{models} on {}{}",
             name.as_str().unwrap_or_default(),
             tier.credits,
             tier.engine,
-            tier.host
+            tier.host,
+            memory.unwrap_or_default()
         )
     });
     let parts = plan.totals.words_by_part.iter().map(|(part, words)| format!("{part}: {words}"));

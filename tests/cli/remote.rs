@@ -30,7 +30,7 @@ impl Team {
     }
 
     /// Someone on another machine, with a key made with these options.
-    fn member(&self, options: &str, files: &[(&str, &str)]) -> Sandbox {
+    pub(super) fn member(&self, options: &str, files: &[(&str, &str)]) -> Sandbox {
         let key = self.server.ok(&format!("keys create --name member{options}")).stdout;
         user_of(&self.url, &key, files)
     }

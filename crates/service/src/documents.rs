@@ -1,12 +1,15 @@
 //! What the service keeps in the store's document columns and blobs. A change here must still read old rows.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_store::{ChunkTargets, Counts};
 use tolka_text::glossary::Term;
 use tolka_text::{Content, Issue, Language, Segment};
 
-use crate::{Output, Plan, Result};
+use crate::memory::Reuse;
+use crate::{Output, Plan, Quality, Result};
 
 /// What planning learnt about the file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,6 +33,12 @@ pub(crate) struct Sources {
     /// The end of the paragraph before the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preceding: Option<String>,
+    /// What the memory had when the plan was made. The approval chooses a quality's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reuse: Vec<Reuse>,
+    /// What each quality's translations are remembered under.
+    #[serde(default)]
+    pub recipes: Vec<(Quality, u64)>,
 }
 
 impl Sources {
@@ -42,6 +51,9 @@ impl Sources {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Targets {
     pub targets: Vec<Target>,
+    /// By index, the segments of which the memory has some sentences.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub begun: BTreeMap<usize, Reuse>,
     pub models: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -99,6 +111,27 @@ impl Targets {
         Ok(serde_json::from_str(document)?)
     }
 
+    /// What a chunk has on approval: what the memory gave for that quality.
+    pub fn first(sources: &Sources, quality: Quality) -> Result<Self> {
+        let mut first = Self::read(None, sources)?;
+        for reuse in sources.reuse.iter().filter(|reuse| reuse.serves(quality)) {
+            let Some(text) = reuse.whole().cloned() else {
+                first.begun.insert(reuse.index, reuse.clone());
+                continue;
+            };
+            let reused =
+                Target { text: Some(text), issues: reuse.issues.clone(), origin: Origin::Memory, ..Target::default() };
+            first.targets[reuse.index].replace(reused);
+        }
+        first.fill_repeats(sources);
+        Ok(first)
+    }
+
+    /// The words that an engine is given for the segment at this index.
+    pub fn open_words(&self, index: usize, segment: &Segment) -> u64 {
+        self.begun.get(&index).map_or_else(|| segment.words() as u64, Reuse::open_words)
+    }
+
     /// Gives each repeat that has no text the outcome of its first occurrence.
     pub fn fill_repeats(&mut self, sources: &Sources) {
         let (originals, repeats) = self.targets.split_at_mut(sources.segments.len());
@@ -115,10 +148,10 @@ impl Targets {
             match target.text {
                 None if target.is_pending() => {
                     counts.pending += 1;
-                    pending_words += original.map_or(0, Segment::words) as u64;
+                    pending_words += original.map_or(0, |segment| self.open_words(index, segment));
                 }
                 None => counts.failed += 1,
-                Some(_) if original.is_some() => counts.translated += 1,
+                Some(_) if original.is_some() && target.origin != Origin::Memory => counts.translated += 1,
                 Some(_) => counts.reused += 1,
             }
             counts.flagged += u64::from(target.is_flagged());
@@ -141,6 +174,16 @@ pub enum Origin {
 }
 
 impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Engine => "engine",
+            Self::Memory => "memory",
+            Self::Agent => "agent",
+            Self::Person => "person",
+            Self::Import => "import",
+        }
+    }
+
     fn is_engine(&self) -> bool {
         *self == Self::Engine
     }

@@ -65,7 +65,7 @@ fn merge(
 ) -> Result<(Results, Vec<Vec<u8>>)> {
     let (mut results, mut chunks) = (Results { edits: batch.edits, ..Results::default() }, Vec::new());
     for (language, document) in documents {
-        let Targets { targets, models, notes } = serde_json::from_str(&document)?;
+        let Targets { targets, models, notes, .. } = serde_json::from_str(&document)?;
         add_new(&mut results.models, models);
         add_new(&mut results.notes, notes);
         chunks.push((language, targets));

@@ -85,9 +85,10 @@ impl Service {
         Ok(())
     }
 
-    /// Erases a batch that has served its purpose, whatever scopes its maker has.
+    /// Erases a batch that has served its purpose, whatever scopes its maker has. The memory keeps its translations.
     pub async fn erase_run(&self, session: &Session, batch_id: &str) -> Result<()> {
-        match (DeleteBatch { batch_id: batch_id.to_owned() }).run(Call { service: self, session }).await {
+        let delete = DeleteBatch { batch_id: batch_id.to_owned(), keep_memory: Some(true) };
+        match delete.run(Call { service: self, session }).await {
             Err(error) if error.code != ErrorCode::NotFound => Err(error),
             _ => Ok(()),
         }

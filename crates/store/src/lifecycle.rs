@@ -6,6 +6,7 @@ use sqlx::{AnyConnection, Row};
 
 use crate::account::{Action, Event, holds};
 use crate::batches::read_batch;
+use crate::memory::{NewEntry, erase_batch_entries};
 use crate::queue::MERGE_POSITION;
 use crate::sql::Sql;
 use crate::targets::put_targets;
@@ -19,13 +20,17 @@ pub struct Approval {
     pub words_per_credit: u64,
     /// The quote, which is reserved and never exceeded.
     pub credits: u64,
-    /// For a batch that no worker translates: the targets that each chunk starts with, in order.
-    pub awaited: Option<Vec<ChunkTargets>>,
+    /// The targets that each chunk starts with, in order. Without them, every segment is pending.
+    pub first_targets: Vec<ChunkTargets>,
+    /// The pending segments are submitted, and no worker translates them.
+    pub is_awaited: bool,
 }
 
 #[derive(Default)]
 pub struct ChunkOutcome {
     pub targets: ChunkTargets,
+    /// What enters the memory.
+    pub entries: Vec<NewEntry>,
     /// The words to pay for: those of the segments that the engine translated under this lease.
     pub words: u64,
     pub tokens: TokenCounts,
@@ -55,7 +60,7 @@ impl Store {
             &caller.actor,
             now(),
             // The run that made it does not stay for the submissions.
-            approval.awaited.is_none(),
+            !approval.is_awaited,
         )
         .then(caller.where_batch(id))
         .then(sql!("AND status = 'awaiting_approval' AND plan_revision = ? RETURNING *", approval.plan_revision));
@@ -64,11 +69,10 @@ impl Store {
         holds::reserve(&mut transaction, &batch, self.for_update()).await?;
         Event::about(&batch, &caller.actor, Action::Approved, approval.credits).append(&mut transaction).await?;
         Entry::new(EntryKind::Reserve, approval.credits).append(&mut transaction, &batch).await?;
-        if let Some(awaited) = approval.awaited {
-            for (position, targets) in (0..).zip(awaited) {
-                put_targets(&mut transaction, id, position, targets).await?;
-            }
-        } else {
+        for (position, targets) in (0..).zip(approval.first_targets) {
+            put_targets(&mut transaction, id, position, targets).await?;
+        }
+        if !approval.is_awaited {
             let enqueue = sql!(
                 "INSERT INTO tasks (batch_id, position, engine, attached)
                  SELECT batch_id, position, ?, ? FROM chunks LEFT JOIN targets USING (batch_id, position)
@@ -88,7 +92,7 @@ impl Store {
     pub async fn store_chunk(&self, lease: &Lease, outcome: ChunkOutcome) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let Some(batch) = self.take_task(&mut transaction, lease).await? else { return Ok(false) };
-        let ChunkOutcome { targets, words, tokens, stopped } = outcome;
+        let ChunkOutcome { targets, entries, words, tokens, stopped } = outcome;
         put_targets(&mut transaction, &batch.id, lease.position, targets).await?;
         let select = sql!("SELECT language FROM chunks WHERE batch_id = ? AND position = ?", &batch.id, lease.position);
         let chunk = select.row(&mut transaction).await?.ok_or(sqlx::Error::RowNotFound)?;
@@ -120,6 +124,7 @@ impl Store {
             stop(&mut transaction, &batch, error).await?;
         }
         advance(&mut transaction, &batch.id).await?;
+        self.remember(&mut transaction, &batch, entries).await?;
         transaction.commit().await?;
         Ok(true)
     }
@@ -160,10 +165,18 @@ impl Store {
     /// Cancels and erases a batch, leaving only its ledger entries and events. `false` if the caller has no such batch.
     /// Follow it with [`Store::scrub`].
     pub async fn delete_batch(&self, caller: &Caller, id: &str) -> Result<bool> {
+        self.erase_batch(caller, id, false).await
+    }
+
+    /// Like [`Store::delete_batch`], but what the batch added to the memory may stay.
+    pub async fn erase_batch(&self, caller: &Caller, id: &str, keeps_memory: bool) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let Some(batch) = self.cancel_within(&mut transaction, caller, id).await? else { return Ok(false) };
         Event::about(&batch, &caller.actor, Action::Deleted, 0).append(&mut transaction).await?;
         sql!("DELETE FROM batches WHERE id = ?", id).execute(&mut transaction).await?;
+        if !keeps_memory {
+            erase_batch_entries(&mut transaction, id).await?;
+        }
         transaction.commit().await?;
         Ok(true)
     }

@@ -6,6 +6,7 @@ use sqlx::{AnyConnection, Row};
 use crate::account::{Action, Event};
 use crate::batches::read_batch;
 use crate::lifecycle::advance;
+use crate::memory::NewEntry;
 use crate::sql::get_count;
 use crate::{Batch, Caller, Lease, Result, Status, Store};
 
@@ -14,7 +15,7 @@ use crate::{Batch, Caller, Lease, Result, Status, Store};
 pub struct Counts {
     /// Translated for this batch.
     pub translated: u64,
-    /// Took the translation of an equal segment.
+    /// Took the translation of an equal segment, in the batch or in the memory.
     pub reused: u64,
     /// Translated or reused, with a warning that nobody has accepted.
     pub flagged: u64,
@@ -59,6 +60,8 @@ pub struct ChunkEdit {
     pub position: u64,
     pub version: u64,
     pub targets: ChunkTargets,
+    /// What enters the memory.
+    pub entries: Vec<NewEntry>,
 }
 
 impl Store {
@@ -76,7 +79,9 @@ impl Store {
         let Some(batch) = batch.filter(|batch| matches!(batch.status, Status::Translating | Status::Completed)) else {
             return Ok(None);
         };
-        for ChunkEdit { position, version, targets } in edits {
+        let mut remembered = Vec::new();
+        for ChunkEdit { position, version, targets, entries } in edits {
+            remembered.extend(entries);
             if put_targets(&mut transaction, batch_id, position as i64, targets).await? != version {
                 transaction.rollback().await?;
                 return Ok(None);
@@ -85,9 +90,10 @@ impl Store {
         let event = Event::about(&batch, &caller.actor, Action::TranslationsSubmitted, 0);
         Event { detail: summary.to_owned(), ..event }.append(&mut transaction).await?;
         sql!("UPDATE batches SET edits = edits + 1 WHERE id = ?", batch_id).execute(&mut transaction).await?;
-        let batch = advance(&mut transaction, batch_id).await?;
+        let advanced = advance(&mut transaction, batch_id).await?;
+        self.remember(&mut transaction, &batch, remembered).await?;
         transaction.commit().await?;
-        Ok(batch)
+        Ok(advanced)
     }
 
     /// Puts rebuilt files in place of a completed batch's. `None` if someone else has done so first.

@@ -36,7 +36,7 @@ impl Run<'_> {
         if self.request.save_batch || batch.approved_by.is_some() {
             return Ok(());
         }
-        match self.client.call(DeleteBatch { batch_id: batch.id.clone() }).await {
+        match self.client.call(DeleteBatch { batch_id: batch.id.clone(), keep_memory: None }).await {
             Err(error) if error.code != ErrorCode::InsufficientScope => Err(error),
             _ => Ok(()),
         }

@@ -13,6 +13,10 @@ pub use pair::{Paired, read_pair};
 pub use tmx::TmxReader;
 pub use write::{TMX_END, TmxUnit, tmx_start};
 
+pub fn is_tmx(name: &str) -> bool {
+    name.to_lowercase().ends_with(".tmx")
+}
+
 /// A segment and a translation that has its codes and no error.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Aligned {

@@ -190,7 +190,8 @@ impl<R: Read> TmxReader<R> {
                     return Err(Error::TooLarge(format!("A unit of {name} is over {limit}. Take it out of the file.")));
                 }
                 Err(quick_xml::Error::Io(error)) => Err(error.to_string()),
-                Err(error) => Err(error.to_string()),
+                // The error itself says only what kind it is.
+                Err(error) => Err(std::error::Error::source(&error).unwrap_or(&error).to_string()),
             };
             let step = step.map_err(|message| self.fault(message))?;
             match step {

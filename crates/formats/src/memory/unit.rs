@@ -1,7 +1,7 @@
 //! Turns a TMX unit into the segments that a file with the same text would give, each with its translation.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use tolka_text::message::{Mark, Marked, Message, Role, Rules, Syntax};
 use tolka_text::{CodeKind, Language, PluralCategory, PluralForm, Segment};
@@ -54,7 +54,7 @@ pub(super) struct Aligner {
     from: Option<Language>,
     to: Option<Language>,
     /// Reading a tag takes longer than reading a unit.
-    tags: HashMap<String, Option<Arc<Known>>>,
+    tags: HashMap<String, Option<Rc<Known>>>,
 }
 
 impl Aligner {
@@ -99,13 +99,13 @@ impl Aligner {
         aligned
     }
 
-    fn known(&mut self, tag: &str) -> Option<Arc<Known>> {
+    fn known(&mut self, tag: &str) -> Option<Rc<Known>> {
         if let Some(known) = self.tags.get(tag) {
             return known.clone();
         }
         let known = Language::from_tag(tag).map(|language| {
             let for_target = Rules { is_translation: true, ..Rules::new(&language) };
-            Arc::new(Known { for_source: Rules::new(&language), for_target, language })
+            Rc::new(Known { for_source: Rules::new(&language), for_target, language })
         });
         if self.tags.len() < MOST_CACHED_TAGS {
             self.tags.insert(tag.to_owned(), known.clone());

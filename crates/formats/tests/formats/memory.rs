@@ -102,6 +102,7 @@ fn a_fault_is_named_with_its_line() {
             whole.chars().map(|character| character as u8).collect(),
             "line 2, column 79: these bytes are not valid UTF-8",
         ),
+        (whole.replacen("</seg>", "", 1).into_bytes(), "</seg>"),
         (b"<xliff/>".into(), "not <xliff>"),
         (Vec::new(), "no <tmx>"),
         (tmx(&"<a>".repeat(300)).into_bytes(), "nested"),

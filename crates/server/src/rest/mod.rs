@@ -2,6 +2,7 @@
 
 mod arguments;
 mod events;
+mod memory;
 mod openapi;
 mod routes;
 
@@ -52,7 +53,8 @@ async fn answer(route: Arc<Route>, visitor: Visitor, request: Request) -> Result
         (Special::EventsAsCsv, Some("csv")) => {
             return Ok(events::csv(visitor, session, arguments).await?);
         }
-        (Special::EventsAsCsv, Some("json")) => drop(arguments.remove("format")),
+        (Special::MemoryAsTmx, Some("tmx")) => return Ok(memory::tmx(&visitor, session, arguments).await?),
+        (Special::EventsAsCsv | Special::MemoryAsTmx, Some("json")) => drop(arguments.remove("format")),
         (Special::ReplacesAll, _) => arguments::add(&mut arguments, "replace_all", true.into())?,
         _ => {}
     }

@@ -69,6 +69,12 @@ fn operation(route: &Route) -> Value {
                 json!({ "type": "string", "enum": ["link", "content", "file"], "description": description });
             operation["responses"]["200"]["content"]["application/octet-stream"] = json!({ "schema": file });
         }
+        Special::MemoryAsTmx => {
+            let description = "`tmx` gives the whole file, and takes no `cursor`.";
+            input["properties"]["format"] =
+                json!({ "type": "string", "enum": ["json", "tmx"], "description": description });
+            operation["responses"]["200"]["content"]["application/xml"] = json!({ "schema": file });
+        }
         Special::ReplacesAll => {
             take_argument(&mut input, "replace_all");
             operation["operationId"] = "replace_glossary_terms".into();

@@ -32,6 +32,12 @@ const NAMED: &[(Method, &str, &str, Special)] = &[
     (Method::GET, "/style-guides", "list_style_guides", Special::None),
     (Method::PUT, "/style-guides/{name}", "set_style_guide", Special::None),
     (Method::DELETE, "/style-guides/{name}", "delete_style_guide", Special::None),
+    (Method::GET, "/memory", "get_memory", Special::None),
+    (Method::GET, "/memory/search", "search_memory", Special::None),
+    (Method::GET, "/memory/entries", "list_memory", Special::None),
+    (Method::DELETE, "/memory/entries", "delete_memory", Special::None),
+    (Method::POST, "/memory/import", "import_memory", Special::None),
+    (Method::GET, "/memory/export", "export_memory", Special::MemoryAsTmx),
     (Method::GET, "/glossaries", "list_glossaries", Special::None),
     (Method::GET, "/glossaries/{language_pair}", "get_glossary", Special::None),
     (Method::PATCH, "/glossaries/{language_pair}", "edit_glossary_terms", Special::None),
@@ -62,6 +68,8 @@ pub(super) enum Special {
     EventsAsCsv,
     /// With `format=file`.
     ResultAsFile,
+    /// With `format=tmx`.
+    MemoryAsTmx,
     ReplacesAll,
     /// The route is `/v1/operations/{name}`, where a list too comes inside `data`.
     ByName,

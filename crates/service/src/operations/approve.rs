@@ -10,7 +10,7 @@ use crate::documents::{Analysis, Sources, Targets};
 use crate::plan::{tier_name, words_per_credit};
 use crate::service::blocking;
 use crate::waiting::is_waiting_engine;
-use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface};
+use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result, Spec, Surface, TierPlan};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ApproveTranslation {
@@ -41,7 +41,7 @@ impl Operation for ApproveTranslation {
 
     async fn confirmation(&self, call: Call<'_>) -> Result<Option<Confirmation>> {
         let batch = call.batch(&self.batch_id).await?;
-        let Some(Approval { plan_revision, credits, engine, .. }) = self.approval(&call, &batch)? else {
+        let Some((Approval { plan_revision, credits, engine, .. }, _)) = self.approval(&call, &batch)? else {
             return Ok(None);
         };
         let threshold = call.store().await?.confirmation_threshold(&call.session.caller).await?;
@@ -58,9 +58,10 @@ impl Operation for ApproveTranslation {
         // A second round only happens when someone else changed the batch in between.
         loop {
             let batch = call.batch(&self.batch_id).await?;
-            let Some(mut approval) = self.approval(&call, &batch)? else { return BatchView::new(batch) };
-            if is_waiting_engine(&approval.engine) {
-                approval.awaited = Some(first_targets(&call, &batch).await?);
+            let Some((mut approval, tier)) = self.approval(&call, &batch)? else { return BatchView::new(batch) };
+            // A batch that goes on after a stop has its targets.
+            if approval.is_awaited || (tier.memory_words > 0 && batch.quality.is_none()) {
+                approval.first_targets = first_targets(&call, &batch, tier.tier).await?;
             }
             if let Some(batch) = call.store().await?.approve(&call.session.caller, &batch.id, approval).await? {
                 call.service.announce_change();
@@ -70,13 +71,13 @@ impl Operation for ApproveTranslation {
     }
 }
 
-/// What each chunk has before anything is submitted.
-async fn first_targets(call: &Call<'_>, batch: &Batch) -> Result<Vec<ChunkTargets>> {
+/// What each chunk has before anything is translated.
+async fn first_targets(call: &Call<'_>, batch: &Batch, quality: Quality) -> Result<Vec<ChunkTargets>> {
     let (store, caller, mut all) = (call.store().await?, &call.session.caller, Vec::new());
     while let Some(chunk) = store.next_chunk(caller, &batch.id, all.len() as u64, &ChunkFilter::default()).await? {
         let start = move || {
             let sources: Sources = serde_json::from_str(&chunk.segments)?;
-            Targets::read(None, &sources)?.stored(&sources)
+            Targets::first(&sources, quality)?.stored(&sources)
         };
         all.push(blocking(start).await?);
     }
@@ -85,7 +86,7 @@ async fn first_targets(call: &Call<'_>, batch: &Batch) -> Result<Vec<ChunkTarget
 
 impl ApproveTranslation {
     /// `None` if this plan is already approved.
-    fn approval(&self, call: &Call<'_>, batch: &Batch) -> Result<Option<Approval>> {
+    fn approval(&self, call: &Call<'_>, batch: &Batch) -> Result<Option<(Approval, TierPlan)>> {
         if batch.status.is_finished() && batch.approved_at.is_none() {
             return Err(ErrorCode::InvalidState.error("This batch was cancelled. Create a new translation."));
         }
@@ -113,14 +114,16 @@ impl ApproveTranslation {
             let message = format!("The engine {} has changed since this plan was made. Plan again.", tier.engine);
             return Err(ErrorCode::PlanChanged.error(message));
         };
-        Ok(Some(Approval {
+        let approval = Approval {
             plan_revision: batch.plan_revision,
             quality: tier_name(tier.tier).to_owned(),
             engine: tier.engine.clone(),
             words_per_credit: words_per_credit(engine, tier.tier),
             credits: tier.credits,
-            awaited: None,
-        }))
+            first_targets: Vec::new(),
+            is_awaited: is_waiting_engine(&tier.engine),
+        };
+        Ok(Some((approval, tier.clone())))
     }
 }
 

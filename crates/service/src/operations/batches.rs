@@ -149,6 +149,7 @@ impl Operation for UpdateBatch {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DeleteBatch {
     pub batch_id: String,
+    pub keep_memory: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -163,8 +164,8 @@ impl Operation for DeleteBatch {
     const SPEC: Spec = Spec {
         name: "delete_batch",
         title: "Delete a batch",
-        description: "Erase a batch with Tolka's copies of its files and all its segments, cancelling it if it is \
-            running. This cannot be undone. Files on the user's disk and the record of credits stay.",
+        description: "Erase a batch with Tolka's copies of its files, its segments and its memory entries, cancelling \
+            it if it is running. This cannot be undone. Files on the user's disk and the record of credits stay.",
         toolset: "files",
         scope: Scope::BatchesWrite,
         effect: Effect::Destructive,
@@ -183,7 +184,7 @@ impl Operation for DeleteBatch {
         let store = call.store().await?;
         let batch = call.batch(&self.batch_id).await?;
         store.mark_loose(&batch.id).await?;
-        if !store.delete_batch(&call.session.caller, &self.batch_id).await? {
+        if !store.erase_batch(&call.session.caller, &self.batch_id, self.keep_memory == Some(true)).await? {
             return Err(no_such_batch(&self.batch_id));
         }
         call.service.announce_change();

@@ -14,7 +14,10 @@ use super::{Page, Paging};
 use crate::documents::{Analysis, Sources, Target, Targets, trace_of};
 use crate::plan::PlanSettings;
 use crate::service::blocking;
-use crate::{Call, Effect, Formality, Operation, Origin, Result, Spec, Surface};
+use crate::{Call, Effect, Formality, MemoryHint, Operation, Origin, Result, Spec, Surface};
+
+/// For each segment.
+const MEMORY_MATCHES: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +71,9 @@ pub struct SegmentView {
     /// 0 until the segment has a translation.
     pub version: u64,
     pub issues: Vec<Issue>,
+    /// Earlier translations of similar texts, while the segment needs work.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub memory_matches: Vec<MemoryHint>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -126,7 +132,8 @@ impl Operation for ListSegments {
             let from = from.clone();
             found.extend(blocking(move || request.matches(&chunk, &from, skip)).await?);
         }
-        let Page { data, has_more, next_cursor } = self.paging.page(found);
+        let Page { mut data, has_more, next_cursor } = self.paging.page(found);
+        add_memory_matches(&call, &from, &mut data).await?;
         Ok(SegmentPage {
             guidance: guidance(&serde_json::from_str(&batch.settings)?, &data)?,
             data,
@@ -134,6 +141,21 @@ impl Operation for ListSegments {
             next_cursor,
         })
     }
+}
+
+async fn add_memory_matches(call: &Call<'_>, from: &Language, page: &mut [SegmentView]) -> Result<()> {
+    for views in page.chunk_by_mut(|one, other| one.language == other.language) {
+        let to = Language::parse(&views[0].language)?;
+        let is_open = |view: &&mut SegmentView| !matches!(view.state, SegmentState::Done | SegmentState::Reviewed);
+        let open: Vec<_> = views.iter_mut().filter(is_open).collect();
+        let segment = |source| Segment { source: Content::from_wire(source), ..Segment::default() };
+        let segments: Vec<_> = open.iter().map(|view| segment(&view.source)).collect();
+        let hints = call.service.memory_hints(&call.session.caller, (from, &to), &segments).await?;
+        for (view, hints) in open.into_iter().zip(hints) {
+            view.memory_matches = hints.into_iter().take(MEMORY_MATCHES).map(MemoryHint::from).collect();
+        }
+    }
+    Ok(())
 }
 
 fn guidance(settings: &PlanSettings, page: &[SegmentView]) -> Result<BTreeMap<String, LanguageGuidance>> {
@@ -212,5 +234,6 @@ fn view(segment: Segment, target: Target, language: &str, terms: BTreeMap<String
         author: target.author,
         reviewed_by: target.reviewer,
         issues: target.issues,
+        memory_matches: Vec::new(),
     }
 }

@@ -10,6 +10,8 @@ use tolka_text::glossary::Glossary;
 use tolka_text::{Content, Issue, Language, check};
 
 use crate::documents::{Analysis, Sources, Target, Targets, trace_of};
+use crate::memory::{Guide, Made};
+use crate::plan::PlanSettings;
 use crate::service::blocking;
 use crate::waiting::is_waiting_engine;
 use crate::{Call, Effect, ErrorCode, Operation, Origin, Result, Spec, Surface};
@@ -119,6 +121,8 @@ struct Round {
     request: SubmitTranslations,
     accept: BTreeSet<String>,
     pair: Pair,
+    /// The batch, if its translations enter the memory.
+    remembered: Option<Batch>,
     actor: String,
     origin: Origin,
     /// The ids that no chunk has claimed yet.
@@ -157,7 +161,9 @@ impl SubmitTranslations {
             return Err(ErrorCode::TooLarge.error(format!("Submit at most {MOST_SEGMENTS} segments at a time.")));
         }
         let is_assistant = self.by_assistant == Some(true) || call.session.surface.is_mcp();
+        let settings: PlanSettings = serde_json::from_str(&batch.settings)?;
         Ok(Round {
+            remembered: settings.remembers(batch.engine.as_deref().unwrap_or_default()).then(|| batch.clone()),
             request: self.clone(),
             accept,
             pair: Pair { from: source_language, to },
@@ -175,6 +181,7 @@ impl Round {
         let sources: Sources = serde_json::from_str(&chunk.segments)?;
         let mut targets = Targets::read(chunk.targets.as_deref(), &sources)?;
         let glossary = Glossary::new(&sources.terms, &self.pair.from, &self.pair.to)?;
+        let (guide, mut entries) = (Guide::new(&self.pair, &[], &[])?, Vec::new());
         let named: Vec<bool> = sources.all().map(|segment| self.open.remove(&segment.id)).collect();
         for (index, segment) in sources.all().enumerate().filter(|&(index, _)| named[index]) {
             let (id, earlier) = (segment.id.clone(), targets.targets[index].clone());
@@ -210,6 +217,13 @@ impl Round {
                 }
             }
             let target = &targets.targets[index];
+            let is_changed = new.is_some() || target.reviewer != earlier.reviewer;
+            if let Some((batch, text)) = self.remembered.as_ref().zip(target.text.as_ref()).filter(|_| is_changed) {
+                // Whoever accepts a translation stands for it as if they had written it.
+                let origin = if target.origin == Origin::Person { Origin::Person } else { self.origin };
+                let issues = if target.is_flagged() { &target.issues[..] } else { &[] };
+                entries.extend(guide.entries(batch, &Made { segment, target: text, issues, origin, recipe: None })?);
+            }
             self.outcome
                 .flagged
                 .extend(target.is_flagged().then(|| Flagged { id: id.clone(), issues: target.issues.clone() }));
@@ -218,7 +232,7 @@ impl Round {
         targets.fill_repeats(&sources);
         let targets = targets.stored(&sources)?;
         if chunk.targets.as_ref() != Some(&targets.document) {
-            self.edits.push(ChunkEdit { position: chunk.position, version: chunk.version, targets });
+            self.edits.push(ChunkEdit { position: chunk.position, version: chunk.version, targets, entries });
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use tolka_formats::{Basis, Report};
 
 use super::measure::Measured;
 use super::price::Quote;
-use super::{Credits, LanguagePlan, Plan, PlanSettings};
+use super::{Credits, LanguagePlan, Plan, PlanSettings, Totals};
 
 /// More would crowd out the rest of the plan.
 const KEPT_TERMS_SHOWN: usize = 50;
@@ -25,11 +25,12 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
     let style_guide = settings.style_guide.iter().filter(|_| settings.style.is_empty());
     let style_guide = style_guide.map(|name| format!("There is no style guide named \"{name}\" for these languages."));
     let not_included = settings.asked.not_included.iter().cloned().chain(remarks(|report| &report.unmatched));
+    let reused_words = quote.tiers.first().map_or(0, |tier| tier.reused_words);
     Plan {
         summary: summary(&measured),
         will_translate: measured.languages.iter().map(will_translate).collect(),
         will_not_touch,
-        special_rules: special_rules(settings, &measured, quote.is_guided),
+        special_rules: special_rules(settings, &measured, &quote),
         assumptions: [source_language(&measured)].into_iter().chain(remarks(|report| &report.notes)).collect(),
         warnings: remarks(|report| &report.warnings),
         not_included: distinct(not_included.chain(glossaries).chain(style_guide).chain(quote.not_included)),
@@ -40,7 +41,7 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
         source_language: measured.source_language,
         source_language_basis: measured.basis,
         languages: measured.languages,
-        totals: measured.totals,
+        totals: Totals { reused_words, ..measured.totals },
         outputs: measured.outputs,
         preview: measured.preview,
     }
@@ -86,7 +87,7 @@ fn size(words: u64, segments: u64) -> String {
     format!("{words} word{} in {segments} segment{}", ending(words), ending(segments))
 }
 
-fn special_rules(settings: &PlanSettings, measured: &Measured, is_guided: bool) -> Vec<String> {
+fn special_rules(settings: &PlanSettings, measured: &Measured, quote: &Quote) -> Vec<String> {
     let mut rules = settings.asked.select.describe();
     let keep = &settings.asked.keep;
     if !keep.is_empty() {
@@ -94,12 +95,15 @@ fn special_rules(settings: &PlanSettings, measured: &Measured, is_guided: bool) 
         let more = if shown < keep.len() { format!(" and {} more", keep.len() - shown) } else { String::new() };
         rules.push(format!("Kept as they are: {}{more}.", keep[..shown].join(", ")));
     }
-    if is_guided {
+    if quote.is_guided {
         rules.extend(settings.style.first().map(|guide| format!("Follows the style guide \"{}\".", guide.name)));
         rules.extend(settings.asked.guidance.iter().map(|text| format!("Guidance: {text}")));
     }
     if measured.totals.reused_words > 0 {
         rules.push("Repeated segments are translated once, and their repeats are free.".to_owned());
+    }
+    if quote.tiers.iter().any(|tier| tier.memory_words > 0) {
+        rules.push("Exact matches in the translation memory are reused, and free.".to_owned());
     }
     rules
 }

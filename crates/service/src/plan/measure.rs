@@ -5,7 +5,6 @@ use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use tolka_formats::{Basis, Limits, Outline, Report, extract};
-use tolka_store::NewChunk;
 use tolka_text::{Language, Segment};
 
 use super::recurring::{self, SuggestedTerm};
@@ -33,7 +32,8 @@ pub(super) struct Measured {
     pub outputs: Vec<Output>,
     pub glossaries: Vec<MatchedGlossary>,
     pub suggested_terms: Vec<SuggestedTerm>,
-    pub chunks: Vec<NewChunk>,
+    /// For each language, its chunks with their words.
+    pub chunks: Vec<Vec<(Sources, u64)>>,
 }
 
 /// The segments of a file, or of a set, for one target language.
@@ -181,13 +181,7 @@ impl Measured {
             let known: Vec<_> = chunks.iter().flat_map(|(sources, _)| &sources.terms).cloned().collect();
             self.suggested_terms = recurring::suggest(&segments, &known, (&self.source_language, target))?;
         }
-        for (sources, words) in chunks {
-            self.chunks.push(NewChunk {
-                language: target.to_string(),
-                words,
-                segments: serde_json::to_string(&sources)?,
-            });
-        }
+        self.chunks.push(chunks);
         self.totals.segments += language.segments;
         self.totals.words += language.words;
         self.languages.push(language);

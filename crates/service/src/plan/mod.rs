@@ -5,6 +5,7 @@ mod measure;
 mod price;
 mod recurring;
 mod remainder;
+mod reuse;
 mod settings;
 mod style;
 mod terms;
@@ -66,7 +67,10 @@ pub struct TierPlan {
     /// Whether the text leaves this machine.
     pub remote: bool,
     pub models: Vec<String>,
+    /// Free, because they repeat an earlier segment or are in the memory.
     pub reused_words: u64,
+    /// Those of `reused_words` that are in the memory.
+    pub memory_words: u64,
     pub credits: u64,
 }
 
@@ -90,7 +94,7 @@ pub struct LanguagePlan {
 pub struct Totals {
     pub segments: u64,
     pub words: u64,
-    /// Those of `words` that cost nothing, because they repeat an earlier segment.
+    /// Those of `words` that cost nothing, as repeats or from the memory, at the first quality of `engines`.
     pub reused_words: u64,
     /// The files that are translated: 1, or the members of an archive.
     pub files: u64,
@@ -192,15 +196,16 @@ pub(crate) async fn make(
         Ok((settings, measured))
     })
     .await?;
-    let chunks = (!measured.languages.is_empty()).then(|| std::mem::take(&mut measured.chunks));
+    let mut chunks = None;
     let mut analysis = Analysis {
         format: measured.format.to_owned(),
         source_language: measured.source_language.clone(),
         plan: None,
         suggested_instructions: Vec::new(),
     };
-    if chunks.is_some() {
-        let quote = price::quote(service, &settings, &measured).await?;
+    if !measured.languages.is_empty() {
+        let mut quote = price::quote(service, &settings, &measured).await?;
+        chunks = Some(reuse::apply(service, caller, &settings, &mut measured, &mut quote).await?);
         analysis.plan = Some(describe::describe(&settings, measured, quote));
     } else {
         analysis.suggested_instructions = instruction::suggest(&measured.reports[0].outline);

@@ -5,6 +5,7 @@ use tolka_formats::Basis;
 
 use super::measure::Measured;
 use super::{PlanSettings, TierPlan};
+use crate::documents::add_new;
 use crate::waiting::translator;
 use crate::{Error, ErrorCode, Result, Service};
 
@@ -13,6 +14,8 @@ const TIERS: [Quality; 2] = [Quality::Standard, Quality::Lite];
 #[derive(Default)]
 pub(super) struct Quote {
     pub tiers: Vec<TierPlan>,
+    /// For each of the tiers, the models for each language.
+    pub models: Vec<Vec<Vec<String>>>,
     /// What the engines cannot do.
     pub not_included: Vec<String>,
     /// Whether any of them follows guidance.
@@ -40,13 +43,13 @@ pub(super) fn chunk_words(service: &Service, settings: &PlanSettings) -> Result<
     TIERS.into_iter().try_fold(1, |largest, tier| Ok(largest.max(engine(service, settings, tier)?.chunk_words as u64)))
 }
 
-/// Fails if neither quality can translate all the languages.
+/// Fails if neither quality can translate all the languages. The prices follow once the reuse is known.
 pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: &Measured) -> Result<Quote> {
     let (mut quote, mut refusal) = (Quote::default(), None);
     for tier in TIERS {
         let engine = engine(service, settings, tier)?;
-        let models = match quote.tiers.iter().find(|other| other.engine == engine.name) {
-            Some(other) => Ok(other.models.clone()),
+        let models = match quote.tiers.iter().position(|other| other.engine == engine.name) {
+            Some(other) => Ok(quote.models[other].clone()),
             None => models(service, &engine.name, measured).await,
         };
         let models = match models {
@@ -59,18 +62,18 @@ pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: 
         };
         quote.is_guided |= engine.follows.instructions;
         quote.not_included.extend(unfollowed(settings, engine));
-        let reused_words = measured.totals.reused_words;
+        let mut distinct = Vec::new();
+        add_new(&mut distinct, models.concat());
+        quote.models.push(models);
         quote.tiers.push(TierPlan {
             tier,
             engine: engine.name.clone(),
             host: engine.host.as_deref().or(translator(&engine.name)).unwrap_or("this machine").to_owned(),
             remote: engine.is_remote(),
-            models,
-            reused_words,
-            credits: match words_per_credit(engine, tier) {
-                0 => 0,
-                rate => (measured.totals.words - reused_words).div_ceil(rate),
-            },
+            models: distinct,
+            reused_words: 0,
+            memory_words: 0,
+            credits: 0,
         });
     }
     refusal.filter(|_| quote.tiers.is_empty()).map_or(Ok(quote), Err)
@@ -95,17 +98,13 @@ pub(super) fn engine<'a>(service: &'a Service, settings: &PlanSettings, tier: Qu
     Ok(service.engines().get(name)?.description())
 }
 
-async fn models(service: &Service, engine: &str, measured: &Measured) -> Result<Vec<String>> {
-    let mut models = Vec::new();
-    for language in measured.languages.iter().filter(|language| language.segments > 0) {
+async fn models(service: &Service, engine: &str, measured: &Measured) -> Result<Vec<Vec<String>>> {
+    let mut all = vec![Vec::new(); measured.languages.len()];
+    for (models, language) in all.iter_mut().zip(&measured.languages).filter(|(_, language)| language.segments > 0) {
         let pair = Pair { from: language.source.clone(), to: language.target.clone() };
-        for model in service.engines().models(engine, &pair).await.map_err(|error| explained(error.into(), measured))? {
-            if !models.contains(&model) {
-                models.push(model);
-            }
-        }
+        *models = service.engines().models(engine, &pair).await.map_err(|error| explained(error.into(), measured))?;
     }
-    Ok(models)
+    Ok(all)
 }
 
 /// An unexpected pair is often a wrong guess at the source language.

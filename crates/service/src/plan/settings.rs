@@ -32,6 +32,8 @@ pub struct PlanArguments {
     pub custom_instructions: Option<String>,
     /// `false` keeps the results out of the translation memory.
     pub remember: Option<bool>,
+    /// `false` ignores the memory.
+    pub reuse: Option<bool>,
     /// The parts of the file to translate. Without it, all of its text.
     pub select: Option<Select>,
 }
@@ -47,6 +49,7 @@ pub(crate) struct PlanSettings {
     /// The style guides as they were when the plan was made.
     pub style: Vec<StyleGuide>,
     pub remember: Option<bool>,
+    pub reuse: Option<bool>,
 }
 
 impl PlanSettings {
@@ -74,7 +77,7 @@ impl PlanSettings {
             // A new instruction says afresh what to translate, but not where the text may go or stay.
             let asked = Compiled { source: self.asked.source, targets, ..Compiled::default() };
             let asked = instruction::refine(asked, text, &outline);
-            self = Self { asked, engine: self.engine, remember: self.remember, ..Self::default() };
+            self = Self { asked, engine: self.engine, remember: self.remember, reuse: self.reuse, ..Self::default() };
         }
         if let Some(text) = refinement {
             self.asked = instruction::refine(self.asked, text, &outline);
@@ -107,6 +110,7 @@ impl PlanSettings {
         self.glossaries = arguments.glossaries.unwrap_or(self.glossaries);
         self.style_guide = arguments.style_guide.or(self.style_guide);
         self.remember = arguments.remember.or(self.remember);
+        self.reuse = arguments.reuse.or(self.reuse);
         Ok(self)
     }
 
@@ -123,6 +127,11 @@ impl PlanSettings {
         }
         asked.source = Some(set.source_language.clone());
         Ok(())
+    }
+
+    /// Whether what is made under this engine enters the memory.
+    pub fn remembers(&self, engine: &str) -> bool {
+        self.remember != Some(false) && crate::memory::uses_memory(engine)
     }
 
     /// Extracting and merging must use the same options.

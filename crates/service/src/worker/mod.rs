@@ -1,6 +1,7 @@
 //! The worker: it leases a task, works on it outside any transaction, and stores the outcome under its lease.
 
 mod merge;
+mod remember;
 mod renderings;
 mod translate;
 
@@ -22,6 +23,8 @@ const LEASE: Duration = Duration::from_secs(20);
 const HEARTBEAT: Duration = Duration::from_secs(2);
 /// How soon an idle worker notices work from another process.
 const POLL: Duration = Duration::from_secs(1);
+/// New entries gather for this long, since indexing many costs little more than indexing few.
+const INDEXING_PAUSE: Duration = Duration::from_secs(3);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(10);
 /// A task whose workers die this often is given up, so that it cannot bring down every worker for ever.
 const MAX_ATTEMPTS: u64 = 5;
@@ -79,8 +82,19 @@ impl Worker {
         Self { observer, ..self }
     }
 
-    /// Works on every batch that is not a command-line run's, until it is stopped.
+    /// Works on every batch that is not a command-line run's, and indexes the memory, until it is stopped.
     pub async fn run(self) {
+        tokio::join!(self.serve(), self.stop.run_until_cancelled(self.index_memory()));
+    }
+
+    async fn index_memory(&self) {
+        loop {
+            let indexed = self.service.index_memory(0).await.map_err(|error| tracing::warn!("{error}"));
+            tokio::time::sleep(if indexed.is_ok() { INDEXING_PAUSE } else { PAUSE_AFTER_FAULT }).await;
+        }
+    }
+
+    async fn serve(&self) {
         let (mut flight, mut changes) = (Flight::default(), self.service.changes());
         let warn = |error| tracing::warn!("{error}");
         while !self.stop.is_cancelled() {

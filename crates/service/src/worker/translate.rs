@@ -8,6 +8,7 @@ use tolka_engines::{Engine, Job, Outcome, Pair, Report, Tokens, Translated};
 use tolka_store::{Batch, ChunkOutcome, Ending, Lease, Store, TokenCounts};
 use tolka_text::{Issue, IssueCode, Language, Segment};
 
+use super::remember::{Remembering, examples};
 use super::{MAX_ATTEMPTS, Observer, Progress, Worker};
 use crate::documents::{Analysis, Sources, Target, Targets, add_new};
 use crate::plan::PlanSettings;
@@ -27,6 +28,8 @@ struct Work {
     targets: Targets,
     /// The index and the words of each segment to send.
     pending: Vec<(usize, u64)>,
+    /// `None` if its translations stay out of the memory.
+    remembering: Option<Remembering>,
 }
 
 impl Worker {
@@ -44,7 +47,7 @@ impl Worker {
     /// After the outer error, the task is tried again when its lease runs out. The inner one stops the batch, since
     /// the next chunk would meet it too. A crash fails only this chunk's segments.
     async fn attempt(&self, store: &Store, lease: &Lease, chunk: Chunk) -> Result<Result<ChunkOutcome>> {
-        let (engine, mut job, analysis, mut work) = match self.prepare(&lease.batch, chunk).await {
+        let (engine, mut job, (settings, analysis), mut work) = match self.prepare(&lease.batch, chunk).await {
             Ok(prepared) => prepared,
             Err(error) => return Ok(Err(error)),
         };
@@ -62,14 +65,27 @@ impl Worker {
             }
             None => None,
         };
-        let mut tokens = Tokens::default();
-        if description.follows.examples && !work.pending.is_empty() {
-            tokens += self.add_renderings(store, lease, &engine, &mut job, &analysis, &work.sources).await?;
+        let (mut tokens, segments) = (Tokens::default(), work.open_segments());
+        if description.follows.examples && !segments.is_empty() {
+            // A small change to a remembered document is sent without any of the rest.
+            let tier = analysis.plan.as_ref().and_then(|plan| plan.tier(job.quality).ok());
+            let is_small_change = tier.is_some_and(|tier| {
+                tier.memory_words > 0 && lease.batch.words_total - tier.memory_words <= description.chunk_words as u64
+            });
+            if is_small_change || segments[0].source != work.sources.segments[0].source {
+                job.guidance.preceding = None;
+            }
+            if !is_small_change {
+                tokens += self.add_renderings(store, lease, &engine, &mut job, &analysis, &work.sources).await?;
+            }
+            if settings.reuse != Some(false) {
+                job.guidance.examples = examples(&self.service, &lease.batch, &job.pair, &segments).await?;
+            }
         }
         let words = (lease.batch.words_finished, lease.batch.words_total);
         let report = report(self.observer.clone(), words, wanted);
-        let segments = work.pending.iter().map(|&(index, _)| work.sources.segments[index].clone()).collect();
         let translated = run_engine(engine.clone(), job, segments, report).await;
+        let translated = translated.map(|translated| work.assembled(translated));
         if let Some(allowance) = allowance {
             let outcomes = translated.iter().flat_map(|translated| &translated.outcomes);
             let tried = outcomes
@@ -90,7 +106,11 @@ impl Worker {
         Ok(blocking(finish).await)
     }
 
-    async fn prepare(&self, batch: &Batch, chunk: Chunk) -> Result<(Arc<dyn Engine>, Job, Analysis, Work)> {
+    async fn prepare(
+        &self,
+        batch: &Batch,
+        chunk: Chunk,
+    ) -> Result<(Arc<dyn Engine>, Job, (PlanSettings, Analysis), Work)> {
         let engine = self.service.engines().get(batch.engine.as_deref().unwrap_or_default())?.clone();
         let (settings, analysis): (PlanSettings, Analysis) =
             (serde_json::from_str(&batch.settings)?, serde_json::from_str(&batch.plan)?);
@@ -99,7 +119,8 @@ impl Worker {
         let mut guidance = settings.guidance(&pair.to);
         (guidance.terms, guidance.preceding) = (std::mem::take(&mut work.sources.terms), work.sources.preceding.take());
         let job = Job { pair, quality: serde_json::from_value(batch.quality.as_deref().into())?, guidance };
-        Ok((engine, job, analysis, work))
+        work.remembering = settings.remembers(&engine.description().name).then(|| Remembering::new(batch, &job));
+        Ok((engine, job, (settings, analysis), work))
     }
 }
 
@@ -146,8 +167,27 @@ impl Work {
         let sources: Sources = serde_json::from_str(&chunk.segments)?;
         let targets = Targets::read(chunk.targets.as_deref(), &sources)?;
         let originals = sources.segments.iter().enumerate().filter(|&(index, _)| targets.targets[index].is_pending());
-        let pending = originals.map(|(index, segment)| (index, segment.words() as u64)).collect();
-        Ok(Self { sources, targets, pending })
+        let pending = originals.map(|(index, segment)| (index, targets.open_words(index, segment))).collect();
+        Ok(Self { sources, targets, pending, remembering: None })
+    }
+
+    /// What the engine is given: each pending segment, or those of its sentences that the memory lacks.
+    fn open_segments(&self) -> Vec<Segment> {
+        let open = |&(index, _): &(usize, u64)| {
+            let segment = &self.sources.segments[index];
+            self.targets.begun.get(&index).map_or_else(|| vec![segment.clone()], |begun| begun.open_segments(segment))
+        };
+        self.pending.iter().flat_map(open).collect()
+    }
+
+    /// Turns the outcomes of the open segments into one for each pending segment.
+    fn assembled(&self, translated: Translated) -> Translated {
+        let mut open = translated.outcomes.into_iter();
+        let outcomes = self.pending.iter().filter_map(|(index, _)| match self.targets.begun.get(index) {
+            Some(begun) => Some(begun.assemble(&self.sources.segments[*index], &mut open)),
+            None => open.next(),
+        });
+        Translated { outcomes: outcomes.collect(), ..translated }
     }
 
     /// Sends only the first segments, up to this many words.
@@ -166,17 +206,21 @@ impl Work {
     }
 
     fn finish(self, translated: Translated, stopped: Option<Error>) -> Result<ChunkOutcome> {
-        let (Self { sources, mut targets, pending }, mut words) = (self, 0);
-        for ((index, size), Outcome { target: text, issues }) in pending.into_iter().zip(translated.outcomes) {
+        let (Self { sources, mut targets, pending, remembering }, mut words) = (self, 0);
+        for (&(index, size), Outcome { target: text, issues }) in pending.iter().zip(translated.outcomes) {
             words += if text.is_some() { size } else { 0 };
             targets.targets[index].replace(Target { text, issues, ..Target::default() });
         }
+        let made = pending.iter().map(|&(index, _)| (&sources.segments[index], &targets.targets[index]));
+        let entries =
+            remembering.map(|remembering| remembering.entries(&sources, made)).transpose()?.unwrap_or_default();
         targets.fill_repeats(&sources);
         add_new(&mut targets.models, translated.models);
         add_new(&mut targets.notes, translated.notes);
         let Tokens { input, cached_input, output } = translated.tokens;
         Ok(ChunkOutcome {
             targets: targets.stored(&sources)?,
+            entries,
             words,
             tokens: TokenCounts { input, cached_input, output },
             stopped: translated.stopped.map(Error::from).or(stopped).as_ref().map(serde_json::to_string).transpose()?,

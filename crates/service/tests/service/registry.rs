@@ -51,6 +51,9 @@ impl Furnished {
             "create_translation" => json!({ "upload_id": self.upload_id }),
             "edit_glossary_terms" => json!({ "terms": { "Other": "Autre" }, "replace_all": true }),
             "submit_translations" => json!({ "accept": ["none"] }),
+            "search_memory" => json!({ "min_score": 0 }),
+            "import_memory" => json!({ "content": "msgid \"Door\"\nmsgstr \"Tür\"", "filename": "de.po" }),
+            "delete_memory" => json!({ "all": true }),
             "list_glossaries" => json!({ "expand": ["terms"] }),
             _ => json!({}),
         };
@@ -69,6 +72,7 @@ impl Furnished {
                 "password" => json!(PASSWORD),
                 "language_pair" => json!("en-fr"),
                 "language" | "target_language" => json!("de"),
+                "source_language" => json!("en"),
                 "texts" => json!(["sample"]),
                 "filename" => json!("b.txt"),
                 _ if schema["properties"][required]["type"] == "integer" => json!(1),

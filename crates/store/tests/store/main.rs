@@ -68,7 +68,8 @@ fn planned(chunks: usize) -> Planned {
 
 fn approval(batch: &Batch) -> Approval {
     Approval {
-        awaited: None,
+        first_targets: Vec::new(),
+        is_awaited: false,
         plan_revision: batch.plan_revision,
         quality: "lite".to_owned(),
         engine: "local".to_owned(),

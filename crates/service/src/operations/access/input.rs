@@ -1,10 +1,13 @@
 //! The four ways in which an operation can be given a file.
 
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tolka_formats::Limits;
+use tolka_formats::memory::is_tmx;
 
 use super::{fetch, uploads};
 use crate::disk::{file_error, open_source};
@@ -71,6 +74,32 @@ impl FileInput {
             }
         }
     }
+
+    /// The name and a stream, for a file that may be too large to hold. An upload is copied to a file without a name.
+    pub(crate) async fn open(self, call: &Call<'_>, default_name: &str) -> Result<(String, File)> {
+        self.check()?;
+        if let Some(path) = &self.file_path {
+            let path = call.session.files.resolve(Path::new(path))?;
+            return Ok((path.to_string_lossy().into_owned(), open_source(&path)?.0));
+        }
+        let home = &call.service.settings().home;
+        let failed = |error| file_error("use", home, &error);
+        let mut file = tempfile::tempfile_in(home).map_err(failed)?;
+        let name = if let Some(id) = &self.upload_id {
+            let upload = uploads::find(call, id).await?;
+            let mut blob = call.service.blobs().open(&uploads::blob_key(&upload.id)).await?;
+            while let Some(piece) = blob.read().await? {
+                file.write_all(&piece).map_err(failed)?;
+            }
+            upload.file_name
+        } else {
+            let received = self.read(call, default_name).await?;
+            file.write_all(&received.bytes).map_err(failed)?;
+            received.name
+        };
+        file.rewind().map_err(failed)?;
+        Ok((name, file))
+    }
 }
 
 async fn from_disk(call: &Call<'_>, path: String) -> Result<ReceivedFile> {
@@ -111,17 +140,23 @@ pub(super) struct SizeLimit {
 }
 
 impl SizeLimit {
-    /// Refuses a name that is neither of a format that Tolka translates nor of a glossary.
+    /// Refuses a name that is neither of a format that Tolka translates nor of a glossary or a memory.
     pub fn of(name: &str, limits: &Limits) -> Result<Self> {
         let is_termbase = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tbx"));
         let bytes = if is_termbase {
             limits.text_bytes
-        } else if crate::SegmentSet::name_in(name).is_some() {
+        } else if is_tmx(name) || crate::SegmentSet::name_in(name).is_some() {
             limits.package_bytes
         } else {
             tolka_formats::find_format(name)?.max_bytes(limits)
         };
         Ok(Self { name: name.to_owned(), bytes })
+    }
+
+    /// TMX is read as a stream, so an upload of it may be larger than anything that is held in memory.
+    pub fn of_upload(name: &str, limits: &Limits) -> Result<Self> {
+        let limit = Self::of(name, limits)?;
+        Ok(if is_tmx(name) { Self { bytes: limits.unpacked_bytes, ..limit } } else { limit })
     }
 
     pub fn check(&self, size: u64) -> Result<()> {

@@ -68,7 +68,7 @@ impl Operation for CreateUploadUrl {
     async fn run(self, call: Call<'_>) -> Result<UploadTicket> {
         let settings = call.service.settings();
         check_file_name(&self.filename)?;
-        SizeLimit::of(&self.filename, &settings.config.limits)?.check(self.size_bytes)?;
+        SizeLimit::of_upload(&self.filename, &settings.config.limits)?.check(self.size_bytes)?;
         let upload = Upload {
             id: new_id("upl"),
             file_name: self.filename,
@@ -199,6 +199,14 @@ impl Service {
 }
 
 pub(super) async fn read(call: &Call<'_>, upload_id: &str) -> Result<ReceivedFile> {
+    let upload = find(call, upload_id).await?;
+    SizeLimit::of(&upload.file_name, &call.service.settings().config.limits)?.check(upload.size_bytes)?;
+    let bytes = call.service.blobs().get(&blob_key(&upload.id)).await?;
+    Ok(ReceivedFile { name: upload.file_name, bytes, is_on_disk: false })
+}
+
+/// An upload whose file has arrived whole.
+pub(super) async fn find(call: &Call<'_>, upload_id: &str) -> Result<Upload> {
     let patience = Instant::now() + SETTLING_TIME;
     loop {
         let upload = call.store().await?.upload(&call.session.caller, upload_id).await?.ok_or_else(|| {
@@ -207,10 +215,7 @@ pub(super) async fn read(call: &Call<'_>, upload_id: &str) -> Result<ReceivedFil
         let lack = match upload.state {
             _ if upload.expires_at <= now() => return Err(expired()),
             UploadState::Erased => return Err(expired()),
-            UploadState::Complete => {
-                let bytes = call.service.blobs().get(&blob_key(&upload.id)).await?;
-                return Ok(ReceivedFile { name: upload.file_name, bytes, is_on_disk: false });
-            }
+            UploadState::Complete => return Ok(upload),
             UploadState::Arriving if Instant::now() < patience => {
                 sleep(SETTLING_TIME / 40).await;
                 continue;
@@ -232,7 +237,7 @@ fn check_exact(announced: u64, size: u64) -> Result<()> {
     Err(code.error(format!("The body holds {than} than the {announced} bytes of `size_bytes`. {START_AGAIN}")))
 }
 
-fn blob_key(upload_id: &str) -> String {
+pub(super) fn blob_key(upload_id: &str) -> String {
     format!("{upload_id}/body")
 }
 

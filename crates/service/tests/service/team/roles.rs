@@ -8,7 +8,8 @@ const EXPECTED: &[(&str, &str)] = &[
         "owner manager requester translator viewer",
         "get_account get_credit_balance get_usage list_events send_feedback list_workspaces get_batch list_batches \
          get_batch_result_link list_segments show_translation list_glossaries get_glossary search_memory \
-         export_memory list_style_guides list_projects get_project list_users list_strings list_jobs get_job \
+         export_memory get_memory list_memory \
+         list_style_guides list_projects get_project list_users list_strings list_jobs get_job \
          get_project_file list_connected_apps disconnect_app",
     ),
     (
@@ -21,7 +22,7 @@ const EXPECTED: &[(&str, &str)] = &[
         "owner manager",
         "approve_translation translate_text authorize_job cancel_translation cancel_job update_batch delete_batch \
          edit_glossary_terms delete_glossary import_memory set_style_guide delete_style_guide update_project \
-         set_project_members remove_project_file delete_project",
+         set_project_members remove_project_file delete_project delete_memory",
     ),
     (
         "owner",
