@@ -109,6 +109,7 @@ fn next_action(batch: &Batch) -> String {
             "Call get_batch with `wait_seconds`. The first use of a model includes its download.".into()
         }
         Status::Analyzing | Status::Translating => "Call get_batch with `wait_seconds`.".into(),
+        Status::Completed if batch.project.is_some() => "This is a job's batch. Call get_job for the next step.".into(),
         Status::Completed if batch.counts.failed + batch.counts.flagged > 0 => {
             "Call get_batch_result_link, and tell the user about the failed and flagged segments in list_segments."
                 .into()

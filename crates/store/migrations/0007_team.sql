@@ -80,9 +80,3 @@ CREATE TABLE app_tokens (
 );
 CREATE INDEX app_tokens_by_app ON app_tokens (app_id);
 CREATE INDEX app_tokens_by_expiry ON app_tokens (expires_at);
-
-CREATE TABLE project_members (
-    project_id TEXT NOT NULL,
-    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
-    PRIMARY KEY (user_id, project_id)
-);

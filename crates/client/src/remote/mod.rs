@@ -2,6 +2,7 @@
 
 mod connection;
 mod login;
+mod projects;
 mod sign_in;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use tolka_service::disk::{file_error, open_source};
 use tolka_service::operations::access::{CreateUploadUrl, FileInput, ListWorkspaces, UploadTicket, Workspace};
+use tolka_service::operations::projects::{AddProjectFile, GetProjectFile};
 use tolka_service::operations::*;
 use tolka_service::*;
 
@@ -64,6 +66,13 @@ impl Remote {
         if name == GetBatchResultLink::SPEC.name {
             let delivery = self.deliver(&session.files, read(&arguments)?).await?;
             return Ok(Reply { links: GetBatchResultLink::links(&delivery), value: json!(delivery) });
+        }
+        if name == GetProjectFile::SPEC.name {
+            return self.deliver_project_file(&session.files, read(&arguments)?).await;
+        }
+        if name == AddProjectFile::SPEC.name {
+            // The upload does not carry the path that names the file.
+            arguments.insert("name".to_owned(), read::<AddProjectFile>(&arguments)?.given_name().into());
         }
         if name == SubmitTranslations::SPEC.name && session.surface.is_mcp() {
             arguments.insert("by_assistant".to_owned(), true.into());
@@ -122,17 +131,23 @@ impl Remote {
         Ok(Some(path.to_string_lossy().into_owned()))
     }
 
+    async fn download_all(&self, offer: &Delivery) -> Result<Vec<(Output, Vec<u8>)>> {
+        let mut contents = Vec::new();
+        for DeliveredFile { file_name, languages, download_url, .. } in &offer.files {
+            let link = download_url.as_deref().or(offer.download_url.as_deref()).unwrap_or_default();
+            let output = Output { file_name: file_name.clone(), languages: languages.clone() };
+            contents.push((output, self.connection.download(link).await?));
+        }
+        Ok(contents)
+    }
+
     async fn deliver(&self, files: &FileAccess, request: GetBatchResultLink) -> Result<Delivery> {
         request.check(files)?;
         let offer = self.send(&GetBatchResultLink { output_path: None, overwrite: None, ..request.clone() }).await?;
         if request.format == Some(ResultFormat::Content) {
             return Ok(offer);
         }
-        let mut contents = Vec::new();
-        for DeliveredFile { file_name, languages, download_url, .. } in offer.files {
-            let link = download_url.or_else(|| offer.download_url.clone()).unwrap_or_default();
-            contents.push((Output { file_name, languages }, self.connection.download(&link).await?));
-        }
+        let contents = self.download_all(&offer).await?;
         let batch = self.send(&GetBatch { batch_id: request.batch_id.clone(), wait_seconds: None }).await?;
         let plan = batch.plan.ok_or_else(|| unreadable("a finished batch has no plan"))?;
         let source = self.sources.lock().unwrap_or_else(PoisonError::into_inner).get(&batch.id).cloned();

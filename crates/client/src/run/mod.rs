@@ -2,6 +2,7 @@
 //!
 //! Results are written only at the end, so a run that is killed leaves none, and the same command can resume it.
 
+mod follow;
 mod remote;
 
 use std::collections::HashSet;
@@ -223,7 +224,7 @@ impl<'a> Run<'a> {
             client.service.take_over(&client.session, lock, &batch_id).await?;
         }
         if client.remote.is_some() {
-            self.watch(&batch_id, observe(batch)).await?;
+            client.await_batch(&batch_id, &self.stop, observe(batch)).await?;
         } else {
             let worker = Worker::new(client.service.clone(), self.stop.clone()).observed_by(observe(batch));
             worker.run_batch(&batch_id).await?;

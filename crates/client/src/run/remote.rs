@@ -18,19 +18,6 @@ impl Run<'_> {
         created.unwrap_or_else(|| Err(ErrorCode::Declined.error("The upload was cancelled, and nothing was spent.")))
     }
 
-    /// Follows the batch until it stops running, or the run is stopped.
-    pub(super) async fn watch(&self, batch_id: &str, observer: Observer) -> Result<()> {
-        let wait = || self.client.call(GetBatch { batch_id: batch_id.to_owned(), wait_seconds: Some(1) });
-        while let Some(batch) = self.stop.run_until_cancelled(wait()).await.transpose()? {
-            let Some(plan) = batch.plan.filter(|_| batch.status.is_running() && batch.waiting_for.is_none()) else {
-                break;
-            };
-            let total = plan.totals.words.saturating_sub(plan.totals.reused_words);
-            observer(Progress::Words { done: total * batch.progress.percent / 100, total });
-        }
-        Ok(())
-    }
-
     /// What was approved is part of the workspace's record. A plan that came to nothing goes, if the key may delete.
     pub(super) async fn settle_remotely(&self, batch: &BatchView) -> Result<()> {
         if self.request.save_batch || batch.approved_by.is_some() {

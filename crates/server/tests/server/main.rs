@@ -5,6 +5,7 @@ mod files;
 mod guards;
 mod mcp;
 mod oauth;
+mod projects;
 mod rest;
 mod web;
 

@@ -183,6 +183,7 @@ impl Operation for DeleteBatch {
     async fn run(self, call: Call<'_>) -> Result<Deleted> {
         let store = call.store().await?;
         let batch = call.batch(&self.batch_id).await?;
+        call.release_from_job(&batch).await?;
         store.mark_loose(&batch.id).await?;
         if !store.erase_batch(&call.session.caller, &self.batch_id, self.keep_memory == Some(true)).await? {
             return Err(no_such_batch(&self.batch_id));

@@ -13,7 +13,7 @@ use crate::service::blocking;
 use crate::view::show_time;
 use crate::{Call, Effect, ErrorCode, FileAccess, FileLink, Operation, Output, Placement, Result, Spec, Surface, disk};
 
-pub(super) const MAX_CONTENT_BYTES: u64 = 2_000_000;
+const MAX_CONTENT_BYTES: u64 = 2_000_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -221,13 +221,18 @@ async fn as_content(call: &Call<'_>, batch: Batch, files: Vec<ResultFile>) -> Re
     for ResultFile { output, key } in files {
         let size_bytes = blobs.open(&key).await?.remaining();
         total += size_bytes;
-        if total >= MAX_CONTENT_BYTES {
-            return Err(ErrorCode::TooLarge.error("The result is over 2 MB. Leave out `format` to get the file."));
-        }
+        check_content_size(total)?;
         let content = Some(as_text(&output.file_name, blobs.get(&key).await?)?);
         read.push(DeliveredFile { content, ..DeliveredFile::new(output, size_bytes) });
     }
     Ok(Delivery::new(batch.id, read))
+}
+
+pub(super) fn check_content_size(bytes: u64) -> Result<()> {
+    if bytes >= MAX_CONTENT_BYTES {
+        return Err(ErrorCode::TooLarge.error("The result is over 2 MB. Leave out `format` to get the file."));
+    }
+    Ok(())
 }
 
 pub(super) fn as_text(file_name: &str, bytes: Vec<u8>) -> Result<String> {

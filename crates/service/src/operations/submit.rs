@@ -80,6 +80,7 @@ impl Operation for SubmitTranslations {
         loop {
             let batch = call.batch(&self.batch_id).await?;
             let mut round = self.begin(&call, &batch)?;
+            round.superseded = call.superseded(&batch, round.pair.to.tag(), &round.open).await?;
             let (mut unknown, language) = (0, round.pair.to.to_string());
             while let Some(id) = round.open.first().cloned() {
                 let filter = ChunkFilter {
@@ -129,6 +130,8 @@ struct Round {
     open: BTreeSet<String>,
     edits: Vec<ChunkEdit>,
     outcome: Submitted,
+    /// Why a segment of a job is no longer this batch's to change, by id.
+    superseded: BTreeMap<String, String>,
 }
 
 impl SubmitTranslations {
@@ -172,6 +175,7 @@ impl SubmitTranslations {
             open,
             edits: Vec::new(),
             outcome: Submitted::default(),
+            superseded: BTreeMap::new(),
         })
     }
 }
@@ -239,6 +243,9 @@ impl Round {
 
     /// The code and the message of a rejection. `new` is `None` if the text stays as it is.
     fn objection(&self, earlier: &Target, new: Option<&Target>, has_text: bool) -> Option<(String, String)> {
+        if let Some(reason) = self.superseded.get(&earlier.id) {
+            return Some(("version_conflict".to_owned(), reason.clone()));
+        }
         let expected = self.request.expected_versions.as_ref().and_then(|versions| versions.get(&earlier.id));
         let is_protected =
             self.origin == Origin::Agent && (earlier.origin == Origin::Person || earlier.reviewer.is_some());

@@ -20,6 +20,8 @@ struct Furnished {
     upload_id: Value,
     invitation_id: Value,
     app_id: Value,
+    project_id: Value,
+    job_id: Value,
 }
 
 impl Furnished {
@@ -41,7 +43,12 @@ impl Furnished {
         let invitation_id = app.ok("invite_user", invitation).await["id"].take();
         connect_app(&app.service, MEMBER, PRIVATE).await;
         let app_id = app.ok("list_connected_apps", json!({})).await["data"][0]["id"].take();
-        Self { app, planned, completed, key_id, upload_id, invitation_id, app_id }
+        let project = json!({ "name": PRIVATE, "source_language": "en", "target_languages": ["de", "fr"] });
+        let project_id = app.ok("create_project", project).await["id"].take();
+        app.ok("add_project_file", json!({ "project_id": project_id, "filename": "b.txt", "content": PRIVATE })).await;
+        let job = json!({ "project_id": project_id, "name": PRIVATE, "target_languages": ["fr"] });
+        let job_id = app.ok("create_job", job).await["id"].take();
+        Self { app, planned, completed, key_id, upload_id, invitation_id, app_id, project_id, job_id }
     }
 
     /// Arguments with which the owner's call succeeds, and whether they name something that exists only here.
@@ -54,6 +61,8 @@ impl Furnished {
             "search_memory" => json!({ "min_score": 0 }),
             "import_memory" => json!({ "content": "msgid \"Door\"\nmsgstr \"Tür\"", "filename": "de.po" }),
             "delete_memory" => json!({ "all": true }),
+            "add_project_file" => json!({ "content": "Other words" }),
+            "tag_strings" => json!({ "add": ["sample"] }),
             "list_glossaries" => json!({ "expand": ["terms"] }),
             _ => json!({}),
         };
@@ -67,12 +76,16 @@ impl Furnished {
                 "user_id" => json!(MEMBER),
                 "invitation_id" => self.invitation_id.clone(),
                 "app_id" => self.app_id.clone(),
+                "project_id" => self.project_id.clone(),
+                "job_id" => self.job_id.clone(),
+                "string_ids" | "members" => json!([]),
+                "source_language" => json!("en"),
+                "target_languages" => json!(["de"]),
                 "email" => json!("newcomer@example.com"),
                 "role" => json!("viewer"),
                 "password" => json!(PASSWORD),
                 "language_pair" => json!("en-fr"),
                 "language" | "target_language" => json!("de"),
-                "source_language" => json!("en"),
                 "texts" => json!(["sample"]),
                 "filename" => json!("b.txt"),
                 _ if schema["properties"][required]["type"] == "integer" => json!(1),
@@ -81,6 +94,7 @@ impl Furnished {
         }
         let names = |argument: &str| arguments.get(argument).is_some();
         let is_aimed = ["batch_id", "key_id", "upload_id", "user_id", "invitation_id", "app_id"].into_iter().any(names)
+            || ["project_id", "job_id"].into_iter().any(names)
             || name == "delete_style_guide"
             || (names("language_pair") && name != "edit_glossary_terms");
         (arguments, is_aimed)

@@ -6,6 +6,7 @@ mod account;
 mod batches;
 mod glossaries;
 mod opening;
+mod projects;
 mod queue;
 mod team;
 

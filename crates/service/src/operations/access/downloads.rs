@@ -1,4 +1,4 @@
-//! Signed links to a batch's result, and the result as a stream: one file as it is, several in a ZIP.
+//! Signed links to a project's file or a batch's result, and the result as a stream: one file as it is, several in a ZIP.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -7,6 +7,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use futures_util::stream::{BoxStream, try_unfold};
 use hmac::Mac;
+use serde::{Deserialize, Serialize};
 use tokio::io::AsyncReadExt;
 use tolka_store::{Batch, Caller, now};
 use zip::ZipWriter;
@@ -16,6 +17,7 @@ use super::credentials::signature;
 use crate::disk::file_error;
 use crate::documents::{Analysis, ResultFile};
 use crate::operations::GetBatchResultLink;
+use crate::operations::projects::FileGrant;
 use crate::operations::result::{chosen_files, name_of_all};
 use crate::service::blocking;
 use crate::{Error, ErrorCode, Operation, Placement, Result, Service, Session};
@@ -30,12 +32,24 @@ pub struct Download {
     pub body: BoxStream<'static, Result<Vec<u8>>>,
 }
 
-/// What a link grants: a workspace, a batch in it, perhaps one language, and until when.
-type Grant = (String, String, Option<String>, i64);
+/// What a link grants: a workspace, something in it, and until when.
+type Grant = (String, Granted, i64);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Granted {
+    /// A batch, and perhaps one language.
+    Result(String, Option<String>),
+    ProjectFile(FileGrant),
+}
 
 impl Service {
     pub(crate) async fn download_url(&self, batch: &Batch, language: Option<&str>, expires_at: i64) -> Result<String> {
-        let grant: Grant = (batch.workspace.clone(), batch.id.clone(), language.map(str::to_owned), expires_at);
+        self.signed_link(&batch.workspace, Granted::Result(batch.id.clone(), language.map(str::to_owned)), expires_at)
+            .await
+    }
+
+    pub(crate) async fn signed_link(&self, workspace: &str, granted: Granted, expires_at: i64) -> Result<String> {
+        let grant: Grant = (workspace.to_owned(), granted, expires_at);
         let grant = BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&grant)?);
         let proof = signature(&self.signing_key(PURPOSE).await?, &grant).finalize().into_bytes();
         Ok(self.settings().link(&format!("downloads/{grant}.{}", BASE64_URL_SAFE_NO_PAD.encode(proof))))
@@ -45,11 +59,16 @@ impl Service {
     pub async fn open_download(&self, token: &str) -> Result<Download> {
         let refusal = |fault| ErrorCode::Unauthorized.error(format!("This link {fault}. Ask for the result again."));
         let grant = verified(token, &self.signing_key(PURPOSE).await?);
-        let (workspace, batch_id, language, expires_at) = grant.ok_or_else(|| refusal("was altered or cut short"))?;
+        let (workspace, granted, expires_at) = grant.ok_or_else(|| refusal("was altered or cut short"))?;
         if expires_at <= now() {
             return Err(refusal("has expired"));
         }
-        self.open(&Caller::local(workspace), &batch_id, language.as_deref()).await
+        match granted {
+            Granted::Result(batch_id, language) => {
+                self.open(&Caller::local(workspace), &batch_id, language.as_deref()).await
+            }
+            Granted::ProjectFile(file) => file.open(self, Caller::local(workspace)).await,
+        }
     }
 
     /// The same as following the link that `get_batch_result_link` gives.

@@ -125,7 +125,7 @@ fn from_content(content: String, name: String, limits: &Limits) -> Result<Receiv
 }
 
 /// The name shapes the result's path, on whichever system that is written.
-pub(super) fn check_file_name(name: &str) -> Result<()> {
+pub(crate) fn check_file_name(name: &str) -> Result<()> {
     check_label("filename", name)?;
     if name.split(['/', '\\']).any(|part| part == "..") {
         return Err(ErrorCode::InvalidArgument.error("Give `filename` without `..` in it."));

@@ -164,6 +164,9 @@ impl TranslateText {
         if let Some(earlier) = repeated(call, key.as_deref(), &request_hash).await? {
             return Ok(earlier);
         }
+        if let Some(id) = &self.project_id {
+            call.project(id).await?;
+        }
         let batch = NewBatch {
             project: self.project_id.clone(),
             attached: true,
