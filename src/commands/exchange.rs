@@ -29,7 +29,7 @@ struct Source {
 impl Source {
     fn read<T>(&self, context: &Context, then: impl FnOnce(File, &Language, &Options) -> Result<T>) -> Result<T> {
         let (target, source) = (Language::parse(&self.to)?, self.from.as_deref().map(Language::parse).transpose()?);
-        let options = Options { source, limits: context.settings.config.limits.clone(), ..Options::default() };
+        let options = Options { source, ..context.settings.config.format_options() };
         let bytes = read_source(&self.file, &options.limits)?;
         then(File { name: &self.file.to_string_lossy(), bytes: &bytes }, &target, &options)
     }

@@ -8,7 +8,7 @@ use tolka_text::{Content, Issue, Language, Segment};
 
 use crate::pass::Pass;
 use crate::tables::Surveys;
-use crate::{Error, Format, Limits, Report, Result, Select, find_format, naming};
+use crate::{Error, FontFolders, Format, Limits, Report, Result, Select, find_format, naming};
 
 /// Enough text to be sure of its language.
 const DETECTION_SAMPLE_BYTES: usize = 4000;
@@ -27,6 +27,7 @@ pub struct Options {
     pub select: Select,
     pub side: Side,
     pub limits: Limits,
+    pub fonts: FontFolders,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

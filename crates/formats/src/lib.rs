@@ -26,6 +26,7 @@ mod xml;
 
 mod markup;
 mod office;
+mod pdf;
 mod plain;
 mod resources;
 mod subtitles;
@@ -38,6 +39,7 @@ pub use keyed::{Entries, Entry, EntryChanges, Habits, Key, Template, edit_entrie
 pub use limits::Limits;
 pub use naming::{output_path, tag_in_path};
 pub use paragraphs::{Document, Paragraph, Spelling, take_over};
+pub use pdf::FontFolders;
 pub use registry::{Format, find_format, formats};
 pub use report::{Outline, Report, Skipped};
 pub use select::{Axis, Select};

@@ -7,9 +7,9 @@ use crate::package::Package;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::{Error, File, Limits, Result, encoding};
-use crate::{markup, office, plain, resources, subtitles, tables, xml_resources};
+use crate::{markup, office, pdf, plain, resources, subtitles, tables, xml_resources};
 
-const FAMILIES: [&[Format]; 7] = [
+const FAMILIES: [&[Format]; 8] = [
     plain::FORMATS,
     markup::FORMATS,
     resources::FORMATS,
@@ -17,6 +17,7 @@ const FAMILIES: [&[Format]; 7] = [
     subtitles::FORMATS,
     office::FORMATS,
     tables::FORMATS,
+    pdf::FORMATS,
 ];
 
 /// Formats that people hand over by mistake, and what to save them as.
@@ -40,6 +41,8 @@ pub(crate) enum Walk {
     /// Text that names its own encoding near its start, as XML, HTML and PO do.
     DeclaredText(fn(&mut Splice, &mut Pass) -> Result<()>),
     Package(fn(&mut Package, &mut Pass) -> Result<()>),
+    /// A file that is written anew as a whole. While merging, gives its bytes if anything changed.
+    Binary(fn(&[u8], &mut Pass) -> Result<Option<Vec<u8>>>),
 }
 
 pub fn formats() -> impl Iterator<Item = &'static Format> {
@@ -62,9 +65,9 @@ pub fn find_format(name: &str) -> Result<&'static Format> {
 }
 
 impl Format {
-    /// Whether its files are text rather than a package.
+    /// Whether its files are text rather than a package or a PDF.
     pub fn is_text(&self) -> bool {
-        !matches!(self.walk, Walk::Package(_))
+        matches!(self.walk, Walk::Text(_) | Walk::DeclaredText(_))
     }
 
     pub(crate) fn declares_encoding(&self) -> bool {
@@ -94,6 +97,7 @@ impl Format {
                 walk(&mut package, pass)?;
                 package.finish()
             }),
+            Walk::Binary(walk) => walk(file.bytes, pass),
         };
         merged.map_err(|error| error.within(file.name))
     }

@@ -15,7 +15,7 @@ pub(crate) struct Unit<'a> {
     pub(crate) max_length: Option<usize>,
     /// The column, sheet or part of the file that the plan counts it under.
     pub(crate) part: Option<&'a str>,
-    /// From 1, in a presentation.
+    /// From 1: its slide, or its page in a PDF.
     pub(crate) slide: Option<usize>,
     /// Set by `Pass::plural`.
     pub(crate) form: Option<&'a PluralForm>,

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use serde::Deserialize;
 use tolka_engines::{Engines, Hub, Local, LocalSettings, Pseudo, Quality};
-use tolka_formats::Limits;
+use tolka_formats::{FontFolders, Limits, Options};
 use tolka_store::Location;
 
 use self::engines::EngineConfig;
@@ -45,9 +45,17 @@ pub struct Config {
     /// The engine that reads the instructions that the grammar cannot. One that is no LLM reads none.
     pub instruction_engine: Option<String>,
     pub limits: Limits,
+    fonts: FontFolders,
     pub file_url: UrlRules,
     /// The origins of web pages that may call MCP and REST with a key or token.
     pub allowed_origins: Vec<String>,
+}
+
+impl Config {
+    /// What extract and merge are given, before a source language and a selection.
+    pub fn format_options(&self) -> Options {
+        Options { limits: self.limits.clone(), fonts: self.fonts.clone(), ..Options::default() }
+    }
 }
 
 /// The engine for each quality.
@@ -100,7 +108,7 @@ impl Settings {
     /// The settings that a home gives by itself.
     pub fn in_home(home: &Path) -> Result<Self> {
         let path = home.join("config.toml");
-        let config = match fs::read_to_string(&path) {
+        let mut config: Config = match fs::read_to_string(&path) {
             Ok(text) => toml::from_str(&text).map_err(|error| {
                 invalid(format!("Correct {} and try again. {}", path.display(), error.to_string().trim_end()))
             })?,
@@ -110,6 +118,7 @@ impl Settings {
             }
             Err(error) => return Err(file_error("read", &path, &error)),
         };
+        config.fonts.folders.iter_mut().for_each(|folder| *folder = home.join(&folder));
         Ok(Self {
             home: home.to_owned(),
             database_url: None,

@@ -5,6 +5,7 @@ mod markup;
 mod memory;
 mod naming;
 mod office;
+mod pdf;
 mod plain;
 mod resources;
 mod subtitles;

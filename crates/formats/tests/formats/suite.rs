@@ -66,9 +66,18 @@ pub fn fixtures() -> Vec<Fixture> {
     all
 }
 
+/// A PDF promises its layout and not its bytes, so it has tests of its own for what is kept and what reads back.
+fn spliced_fixtures() -> impl Iterator<Item = Fixture> {
+    fixtures().into_iter().filter(|fixture| fixture.format.name != "pdf")
+}
+
 impl Fixture {
+    fn is_package(&self) -> bool {
+        self.bytes.starts_with(b"PK")
+    }
+
     fn parts(&self, bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
-        if self.format.is_text() { vec![(self.name.clone(), bytes.to_vec())] } else { unpack(bytes) }
+        if self.is_package() { unpack(bytes) } else { vec![(self.name.clone(), bytes.to_vec())] }
     }
 
     pub fn segments(&self, bytes: &[u8], side: Side) -> Vec<Segment> {
@@ -123,7 +132,7 @@ fn random_translation(segment: &Segment, rng: &mut Rng) -> Content {
 
 #[test]
 fn any_valid_translation_reads_back() {
-    for fixture in fixtures() {
+    for fixture in spliced_fixtures() {
         for seed in 0..12 {
             let (mut rng, mut expected) = (Rng::with_seed(seed), Vec::new());
             let merged = translate_with(&fixture.name, &fixture.bytes, "de", &Options::default(), |segment| {
@@ -146,7 +155,7 @@ fn any_valid_translation_reads_back() {
 
 #[test]
 fn nothing_outside_the_translated_text_changes() {
-    for fixture in fixtures() {
+    for fixture in spliced_fixtures() {
         let extraction = extract(&fixture.name, &fixture.bytes, "de");
         let texts: Vec<_> = extraction.segments.iter().map(|segment| segment.source.plain()).collect();
         assert!(!texts.iter().any(|text| text.contains("KEEP")), "{}: {texts:#?}", fixture.name);
@@ -234,8 +243,8 @@ fn damaged_files_give_a_result_or_an_error() {
             let mut parts = fixture.parts(&fixture.bytes);
             let victim = rng.usize(..parts.len());
             (0..rng.u8(1..4)).for_each(|_| mutate(&mut parts[victim].1, &mut rng));
-            let mut bytes = if fixture.format.is_text() { parts[0].1.clone() } else { pack(&parts) };
-            if !fixture.format.is_text() && seed % 10 == 0 {
+            let mut bytes = if fixture.is_package() { pack(&parts) } else { parts[0].1.clone() };
+            if fixture.is_package() && seed % 10 == 0 {
                 mutate(&mut bytes, &mut rng);
             }
             let target = ["de", "ru", "ar", "ja"][seed as usize % 4];
