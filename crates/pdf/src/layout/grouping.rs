@@ -184,6 +184,10 @@ impl Chain<'_> {
         {
             return false;
         }
+        let link = above.letters[above.letters.len() - 1].link;
+        if link.is_some() && link == line.letters[0].link && is_prose {
+            return true;
+        }
         // Code and formulas go on from a sentence, or lead back into it, but are never strung together.
         let is_inline = |line: &Line| line.has_words() || (is_prose && !line.is_formula());
         if !(is_inline(line) || line.x0 < above.text_x0() + FLUSH * em)
@@ -199,7 +203,11 @@ impl Chain<'_> {
         }
         // The rows of a table are drawn across, so the lines of a column do not follow each other.
         let is_next_drawn = self.members[at].abs_diff(self.members[at - 1]) == 1;
-        if !is_next_drawn && !(is_prose && (is_mid_sentence || (!ends_sentence && above.width() > 20.0 * em))) {
+        let is_in_legend = is_mid_sentence && self.sheet.has_bullet(above);
+        if !is_next_drawn
+            && !is_in_legend
+            && !(is_prose && (is_mid_sentence || (!ends_sentence && above.width() > 20.0 * em)))
+        {
             return false;
         }
         let (pitch, tightest) =

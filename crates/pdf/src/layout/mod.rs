@@ -6,8 +6,10 @@
 mod band;
 mod block;
 mod continuation;
+mod direction;
 mod grouping;
 mod hyphens;
+mod kept;
 mod letter;
 mod line;
 mod marker;
@@ -23,10 +25,12 @@ use crate::read::{Face, Page, Shape};
 pub(crate) use band::Band;
 pub(crate) use block::{Alignment, Block};
 use grouping::Group;
+pub(crate) use kept::Kept;
+pub use kept::KeptKind;
 use letter::Lettering;
 pub(crate) use line::{ASCENT, DESCENT, Line};
-pub use wording::{Content, KeptKind, Span};
-pub(crate) use wording::{Kept, Style};
+pub(crate) use wording::Style;
+pub use wording::{Content, Span};
 
 /// The text of a page that runs in one direction, and what is in its way.
 pub(crate) struct Sheet {
@@ -105,51 +109,50 @@ fn sheets(index: usize, page: &Page, lettering: &Lettering) -> Vec<Sheet> {
     }
     let mut directions: Vec<_> = directions.into_iter().filter(|(_, glyphs)| !glyphs.is_empty()).collect();
     directions.sort_by_key(|(degrees, glyphs)| (degrees % 90 != 0, std::cmp::Reverse(glyphs.len())));
-    let mut drafts = Vec::new();
-    for (degrees, glyphs) in &directions {
-        let (frame, is_askew) = (frame(*degrees), (degrees - directions[0].0) % 90 != 0);
+    let draft = |(degrees, glyphs): &(i16, Vec<usize>)| {
+        Draft::new(page, frame(*degrees), (degrees - directions[0].0) % 90 != 0, glyphs, lettering)
+    };
+    let drafts: Vec<_> = directions.iter().map(draft).collect();
+    let mut all_lines = Vec::new();
+    for draft in drafts.iter().filter(|draft| !draft.is_askew) {
+        let to_page = draft.frame.inverse();
+        all_lines.extend(draft.lines.iter().map(|line| (draft.frame, to_page.transform_rect_bbox(line.extent()))));
+    }
+    let sheet = |Draft { frame, is_askew, lines, mut obstacles }| {
+        obstacles.extend(lines.iter().enumerate().map(|(at, line)| (line.extent(), Obstacle::Line(at))));
+        let crossing = if is_askew { &[] } else { &all_lines[..] }.iter().filter(|(other, _)| *other != frame);
+        obstacles.extend(crossing.map(|(_, rect)| (frame.transform_rect_bbox(*rect), Obstacle::Graphic(Shape::Curve))));
         let bounds = frame.transform_rect_bbox(page.bounds);
-        let graphics = page.graphics.iter().take(if is_askew { 0 } else { usize::MAX }).enumerate();
-        let mut graphics: Vec<_> =
-            graphics.map(|(at, graphic)| (frame.transform_rect_bbox(graphic.rect), at)).collect();
-        let grid = Grid::new(bounds, graphics.clone());
+        let (type_area, obstacles) = (type_area(bounds, &lines), Grid::new(bounds, obstacles));
+        Sheet { page: index, frame, bounds, type_area, is_askew, is_on_picture: page.is_picture(), lines, obstacles }
+    };
+    drafts.into_iter().map(sheet).collect()
+}
+
+/// A sheet before it knows of the others on its page.
+struct Draft {
+    frame: Affine,
+    is_askew: bool,
+    lines: Vec<Line>,
+    obstacles: Vec<(Rect, Obstacle)>,
+}
+
+impl Draft {
+    fn new(page: &Page, frame: Affine, is_askew: bool, glyphs: &[usize], lettering: &Lettering) -> Self {
+        let (bounds, graphics) =
+            (frame.transform_rect_bbox(page.bounds), if is_askew { &[] } else { &page.graphics[..] });
+        let rects = || graphics.iter().map(|graphic| frame.transform_rect_bbox(graphic.rect)).zip(0..);
+        let (grid, mut is_band) = (Grid::new(bounds, rects().collect()), vec![false; graphics.len()]);
         let mut lines = rows::lines(lettering.letters(page, glyphs, frame), page, &grid);
-        let mut is_band = vec![false; graphics.len()];
         for line in &mut lines {
             lettering.classify(line);
             band::attach(line, page, &grid, &mut is_band);
         }
         band::attach_links(&mut lines, page, frame, bounds);
-        graphics.retain(|(_, at)| !is_band[*at] && page.graphics[*at].shape != Shape::Area);
-        drafts.push((frame, is_askew, bounds, lines, graphics));
+        let obstacles = rects().filter(|(_, at)| !is_band[*at] && graphics[*at].shape != Shape::Area);
+        let obstacles = obstacles.map(|(rect, at)| (rect, Obstacle::Graphic(graphics[at].shape))).collect();
+        Self { frame, is_askew, lines, obstacles }
     }
-    let upright = drafts.iter().enumerate().filter(|(_, (_, is_askew, ..))| !is_askew);
-    let all_lines: Vec<_> = upright
-        .flat_map(|(at, (frame, _, _, lines, _))| {
-            lines.iter().map(move |line| (at, frame.inverse().transform_rect_bbox(line.extent())))
-        })
-        .collect();
-    let sheet = |(at, (frame, is_askew, bounds, lines, graphics)): (
-        usize,
-        (Affine, bool, Rect, Vec<Line>, Vec<(Rect, usize)>),
-    )| {
-        let own = lines.iter().enumerate().map(|(at, line)| (line.extent(), Obstacle::Line(at)));
-        let graphics = graphics.into_iter().map(|(rect, at)| (rect, Obstacle::Graphic(page.graphics[at].shape)));
-        let crossing = all_lines.iter().take(if is_askew { 0 } else { usize::MAX }).filter(|(other, _)| *other != at);
-        let crossing = crossing.map(|(_, rect)| (frame.transform_rect_bbox(*rect), Obstacle::Graphic(Shape::Curve)));
-        let obstacles = Grid::new(bounds, own.chain(graphics).chain(crossing).collect());
-        Sheet {
-            page: index,
-            frame,
-            bounds,
-            type_area: type_area(bounds, &lines),
-            is_askew,
-            is_on_picture: page.is_picture(),
-            lines,
-            obstacles,
-        }
-    };
-    drafts.into_iter().enumerate().map(sheet).collect()
 }
 
 /// Margins are taken to be alike on opposite sides, and no wider than an eighth of the page.

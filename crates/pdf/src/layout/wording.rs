@@ -1,18 +1,16 @@
-//! Spells a paragraph out: its words, their styles, and the code and formulas among them that stay as drawn.
+//! Spells a paragraph out: its words and their styles.
 
-use hayro_font::CharCode;
-use kurbo::{Affine, Point, Rect, Vec2};
 use tolka_text::is_unspaced;
 
+use super::direction::in_reading_order;
 use super::grouping::Group;
 use super::hyphens::{Vocabulary, is_hyphen};
+use super::kept::{Kept, KeptKind, kept_length};
 use super::letter::{Kind, Letter};
-use super::{Band, Line, Paragraph, Sheet};
+use super::{Band, Paragraph, Sheet};
 use crate::geometry::ratio;
 use crate::read::{Face, Look, Page, Paint};
 
-/// Code or a formula that is longer than this may be wrapped at its spaces.
-const WIDEST_KEPT: f64 = 10.0;
 const MOST_STYLES: usize = 200;
 
 /// Some of a paragraph's text, or of its translation.
@@ -28,15 +26,6 @@ pub enum Content {
     Text(String),
     /// Glyphs that are drawn again as they were.
     Kept(usize),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum KeptKind {
-    Code,
-    Formula,
-    Symbol,
-    /// A footnote mark or an index.
-    Script,
 }
 
 #[derive(Clone)]
@@ -62,54 +51,6 @@ impl Style {
             && ratio(self.size, other.size) < 1.15
             && self.paint.color.looks_like(&other.paint.color)
             && self.bands.iter().zip(&other.bands).all(is_alike)
-    }
-}
-
-/// Positions are relative to the start of its baseline.
-pub(crate) struct Kept {
-    kind: KeptKind,
-    text: String,
-    /// Where it started in its line.
-    pub(crate) x0: f64,
-    pub(crate) width: f64,
-    pub(crate) glyphs: Vec<KeptGlyph>,
-    /// The bars of fractions, and underscores.
-    pub(crate) rules: Vec<(Rect, Paint)>,
-}
-
-pub(crate) struct KeptGlyph {
-    pub(crate) face: usize,
-    pub(crate) code: CharCode,
-    pub(crate) matrix: Affine,
-    pub(crate) paint: Paint,
-}
-
-impl Kept {
-    pub(super) fn new(letters: &[&Letter], line: &Line, sheet: &Sheet, page: &Page) -> Self {
-        let start = Point::new(letters.iter().map(|letter| letter.x0).fold(f64::INFINITY, f64::min), line.y);
-        let glyph = |letter: &&Letter| {
-            let glyph = &page.glyphs[letter.glyph];
-            let show = &page.shows[glyph.show as usize];
-            let matrix = (sheet.frame * show.matrix).with_translation(sheet.frame * glyph.origin - start);
-            KeptGlyph { face: show.face, code: glyph.code, matrix, paint: show.paint.clone() }
-        };
-        let has = |kind| letters.iter().any(|letter| letter.kind == kind);
-        let kinds =
-            [(Kind::Formula, KeptKind::Formula), (Kind::Code, KeptKind::Code), (Kind::Symbol, KeptKind::Symbol)];
-        let end = letters.iter().map(|letter| letter.x1).fold(start.x, f64::max);
-        let bars = line.bands.iter().filter(|bar| bar.is_literal && (start.x..end).contains(&bar.rect.center().x));
-        let spelled = letters
-            .iter()
-            .enumerate()
-            .flat_map(|(at, letter)| [if at > 0 && letter.is_spaced { " " } else { "" }, &letter.text]);
-        Self {
-            kind: kinds.into_iter().find(|(kind, _)| has(*kind)).map_or(KeptKind::Script, |(_, kind)| kind),
-            text: spelled.collect(),
-            x0: start.x,
-            width: end - start.x,
-            glyphs: letters.iter().map(glyph).collect(),
-            rules: bars.map(|bar| (bar.rect - Vec2::new(start.x, start.y), bar.paint.clone())).collect(),
-        }
     }
 }
 
@@ -236,59 +177,6 @@ impl Paragraph {
             }
         }
     }
-}
-
-/// The letters in the order of reading, each with whether a space comes before it.
-fn in_reading_order(letters: &[Letter], is_right_to_left: bool) -> Vec<(&Letter, bool)> {
-    let mut order: Vec<_> = (0..letters.len()).collect();
-    if letters.iter().any(Letter::is_right_to_left) {
-        let is_forward = |at: &usize| {
-            !letters[*at].is_right_to_left()
-                && (letters[*at].first().is_alphanumeric() || letters[*at].kind != Kind::Text)
-        };
-        let is_backward = |at: &usize| letters[*at].is_right_to_left();
-        let (is_own, is_foreign): (&dyn Fn(&usize) -> bool, &dyn Fn(&usize) -> bool) =
-            if is_right_to_left { (&is_backward, &is_forward) } else { (&is_forward, &is_backward) };
-        if is_right_to_left {
-            order.reverse();
-        }
-        for stretch in order.split_mut(is_own) {
-            if let (Some(first), Some(last)) =
-                (stretch.iter().position(is_foreign), stretch.iter().rposition(is_foreign))
-            {
-                stretch[first..=last].reverse();
-            }
-        }
-    }
-    let is_spaced = |at: usize| match at.checked_sub(1).map(|before| (order[before], order[at])) {
-        Some((one, next)) if one.abs_diff(next) == 1 => letters[one.max(next)].is_spaced,
-        other => other.is_some(),
-    };
-    (0..order.len()).map(|at| (&letters[order[at]], is_spaced(at))).collect()
-}
-
-/// How many letters from the start stay as drawn. A formula takes in the digits and signs between its symbols.
-fn kept_length(letters: &[(&Letter, bool)], em: f64) -> usize {
-    let (first, mut length, mut depth) = (letters[0].0, 0, 0);
-    for (at, (letter, is_spaced)) in letters.iter().enumerate() {
-        let is_formula = first.kind == Kind::Formula;
-        let is_sign =
-            letter.kind == Kind::Text && (letter.first().is_ascii_digit() || "=+-−/()[],".contains(letter.first()));
-        let is_same = letter.link == first.link
-            && (!is_spaced || ((letter.kind == first.kind || is_formula) && first.kind != Kind::Script));
-        if at > 0 && (!is_same || (*is_spaced && (letter.x0 - first.x0).abs() > WIDEST_KEPT * em)) {
-            break;
-        }
-        if letter.kind == Kind::Text && !(is_formula && is_sign) {
-            break;
-        }
-        let was_open = depth > 0;
-        depth += i32::from("([".contains(letter.first())) - i32::from(")]".contains(letter.first()));
-        if letter.kind != Kind::Text || (depth == 0 && (was_open || letter.first().is_ascii_digit())) {
-            length = at + 1;
-        }
-    }
-    length
 }
 
 pub(super) fn paragraph(

@@ -54,6 +54,8 @@ pub(super) struct Canvas {
 
 impl Canvas {
     fn push(&mut self, rect: Rect, shape: Shape, clip: Rect) {
+        // A border that lies just on the edge of the clip still bounds what is inside.
+        let clip = clip.inflate(1.5, 1.5);
         if rect.overlaps(clip) && self.graphics.len() < MOST_GRAPHICS {
             self.graphics.push(Graphic::new(rect.intersect(clip), shape));
         }

@@ -99,6 +99,8 @@ pub(crate) struct Show {
     /// Bold and italic that are made with a stroke and a shear.
     pub(crate) is_thickened: bool,
     pub(crate) is_slanted: bool,
+    /// Its glyphs shape what is drawn next.
+    pub(crate) is_clip: bool,
 }
 
 pub(crate) struct Content {

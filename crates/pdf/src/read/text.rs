@@ -147,6 +147,7 @@ impl Interpreter<'_, '_> {
                 degrees: (along.atan2().to_degrees().round() as i16).rem_euclid(360),
                 paint,
                 is_thickened: text.mode == 2,
+                is_clip: text.mode > 3,
                 is_slanted: along.dot(upward).abs() > 0.1 * along.hypot() * upward.hypot(),
             });
         }

@@ -15,6 +15,9 @@ const GAP_TO_GRAPHIC: f64 = 0.3;
 const COLUMN_REACH: f64 = 25.0;
 /// How much wider a label or a cell of several lines may get.
 const LABEL_GROWTH: f64 = 1.5;
+const WIDEST_LABEL: f64 = 8.0;
+/// Text that starts farther into a column is not part of its flow.
+const INDENT: f64 = 4.0;
 
 pub(crate) struct Room {
     /// As high as the block, and as wide as it may get.
@@ -106,25 +109,23 @@ impl<'a> Surroundings<'a> {
             other.is_prose() && other.rect.x0 < rect.x0 + 4.0 * em && other.rect.x1 > rect.x1 - 4.0 * em
         };
         let others: Vec<_> = others.map(|at| self.blocks[at]).filter(holds).collect();
-        // A heading belongs to what follows it, and a single line may well be shorter than its column.
-        let distance = |other: &Block| {
-            (other.rect.y0 - rect.y1).max(2.0 * (rect.y0 - other.rect.y1))
-                + if other.lines.len() == 1 { 4.0 * COLUMN_REACH * em } else { 0.0 }
-        };
-        let nearest = others.iter().min_by(|one, other| distance(one).total_cmp(&distance(other)))?;
-        if nearest.lines.len() == 1 || (block.size > 1.5 * nearest.size && block.lines.len() == 1) {
+        // A heading belongs to what follows it.
+        let distance = |other: &Block| (other.rect.y0 - rect.y1).max(2.0 * (rect.y0 - other.rect.y1));
+        let nearer = |one: &&&Block, other: &&&Block| distance(one).total_cmp(&distance(other));
+        // A single line shows that the column is at least so wide, but not where it ends.
+        let least = others.iter().min_by(nearer)?.rect;
+        let nearest = others
+            .iter()
+            .filter(|other| other.lines.len() > 1 && other.rect.x1 > least.x1 - 4.0 * em)
+            .min_by(nearer)?;
+        if block.size > 1.5 * nearest.size && block.lines.len() == 1 {
             return None;
         }
         let tolerance = 0.15 * nearest.rect.width();
         let alike = others.iter().filter(|other| {
             is_near(other.rect.x1, nearest.rect.x1, tolerance) && is_near(other.rect.x0, nearest.rect.x0, tolerance)
         });
-        // The items of a list are as wide as the longest.
-        let siblings = self.within(rect.inflate(0.0, 3.0 * em)).filter_map(|(_, obstacle)| self.owner(*obstacle));
-        let siblings = siblings.map(|at| self.blocks[at]).filter(|other| {
-            block.lines.len() == 1 && is_near(other.rect.x0, rect.x0, FLUSH * em) && is_near(other.size, em, 0.05 * em)
-        });
-        let all = alike.copied().chain(siblings).fold(rect, |all, other| all.union(other.rect));
+        let all = alike.fold(rect.union(least), |all, other| all.union(other.rect));
         Some((all.x0, all.x1))
     }
 
@@ -142,10 +143,10 @@ impl<'a> Surroundings<'a> {
         }
         let mut votes = [0; 3];
         for (other, _) in
-            self.within(rect.inflate(0.0, 3.5 * em)).filter(|(_, obstacle)| matches!(obstacle, Obstacle::Line(_)))
+            self.within(rect.inflate(0.0, 5.0 * em)).filter(|(_, obstacle)| matches!(obstacle, Obstacle::Line(_)))
         {
             let shares = [(rect.x0, other.x0), (rect.center().x, other.center().x), (rect.x1, other.x1)]
-                .map(|(own, other)| is_near(own, other, FLUSH * em));
+                .map(|(own, other)| is_near(own, other, 0.05 * em));
             if let ([true, false, false] | [false, true, false] | [false, false, true], Some(side)) =
                 (shares, shares.iter().position(|is| *is))
             {
@@ -158,6 +159,7 @@ impl<'a> Surroundings<'a> {
         let is_centred = is_inside((page.x0, page.x1)) && !is_at_margin || column.is_some_and(is_inside);
         let is_far_right =
             left.gap > 2.0 * right.gap + 2.0 * em && (right.is_border() || right.obstacle.is_none() || votes[2] > 0);
+        let starts_column = column.is_some_and(|(x0, _)| rect.x0 < x0 + INDENT * em);
         match votes {
             _ if self.sheet.is_askew || (is_boxed && is_even && votes[0] <= votes[1]) => Alignment::Centre,
             [left, centre, _] if centre > left => Alignment::Centre,
@@ -166,6 +168,10 @@ impl<'a> Surroundings<'a> {
             _ if block.marker.is_some() => Alignment::Left,
             [.., right] if right > 0 && !block.is_prose() => Alignment::Right,
             _ if block.is_right_to_left || (is_far_right && right.gap < 0.8 * em) => Alignment::Right,
+            // A label that stands by itself most likely has its middle at what it names.
+            _ if rect.width() < WIDEST_LABEL * em && left.gap > 2.0 * em && !starts_column && !is_boxed => {
+                Alignment::Centre
+            }
             _ => Alignment::Left,
         }
     }
@@ -209,7 +215,9 @@ impl<'a> Surroundings<'a> {
         let (x0, x1) = (x0.max(self.sheet.bounds.x0), x1.min(self.sheet.bounds.x1));
         let first = &self.sheet.lines[block.lines[0]];
         let is_tied = !last.leader.is_empty() || self.sheet.has_bullet(first);
-        let has_sides = (is_cell || column.is_some() || walls.iter().all(|wall| wall.obstacle.is_none())) && !is_tied;
+        let is_alone = walls.iter().all(|wall| wall.obstacle.is_none());
+        let is_in_flow = block.marker.is_some() || column.map_or(is_alone, |(x0, _)| rect.x0 < x0 + INDENT * em);
+        let has_sides = (is_cell || is_in_flow) && !is_tied;
         let has_companion = self
             .within(Rect::new(self.sheet.bounds.x0, first.y - 0.5 * em, self.sheet.bounds.x1, first.y + 0.3 * em))
             .any(|&(other, obstacle)| {

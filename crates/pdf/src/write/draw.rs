@@ -1,9 +1,9 @@
 //! Draws a translation that has been set: its glyphs, what it kept of the source, and its underlines.
 
 use kurbo::{Affine, Point, Rect};
-use parley::Cluster;
+use parley::{Cluster, Glyph};
 
-use super::embed::{Subset, utf16};
+use super::embed::{Code, Subset, utf16};
 use super::operators::{Operators, push_code, push_number};
 use crate::layout::{ASCENT, Alignment, DESCENT, Kept, Style};
 use crate::read::{Face, Paint};
@@ -62,6 +62,8 @@ impl Painter<'_, '_> {
             |from_start: f64, width: f64| if is_right_to_left { right - from_start - width } else { left + from_start };
         if let Some(marker) = &block.marker {
             let start = marker.x0 - block.rect.x0;
+            let turned = (is_right_to_left && !block.is_right_to_left).then(|| marker.with_leading_stop()).flatten();
+            let marker = turned.as_ref().unwrap_or(marker);
             self.kept(
                 marker,
                 Point::new(left_edge(start, marker.width * fit.scale), fit.baseline),
@@ -147,21 +149,13 @@ impl Painter<'_, '_> {
             }
             let mut shown = Shown { content: &mut operators.content, pen: 0.0, rise: 0.0, is_open: false };
             for placed in clusters.iter().filter(|placed| !placed.text.is_empty()) {
-                // The widest glyph of a cluster stands for its text. Where that is not the whole truth, it is spelled out.
-                let main =
-                    placed.cluster.glyphs().enumerate().max_by(|one, other| one.1.advance.total_cmp(&other.1.advance));
-                let Some((main, _)) = main else { continue };
-                let coded = |(at, glyph): (usize, parley::Glyph)| {
-                    (glyph, subset.code(glyph.id, if at == main { placed.text } else { "" }))
-                };
-                let glyphs: Vec<_> = placed.cluster.glyphs().enumerate().map(coded).collect();
-                let is_spelled_out = !matches!(glyphs[..], [(_, (_, _, true))]);
+                let (glyphs, is_spelled_out) = coded(placed, subset);
                 if is_spelled_out {
                     shown.interrupt(&format!("/Span <</ActualText <FEFF{}>>> BDC\n", utf16(placed.text)));
                 }
                 let mut x = (placed.x - clusters[0].x) / stretch;
-                for (glyph, (code, width, _)) in glyphs {
-                    shown.glyph(code, (x + f64::from(glyph.x)) / em, -f64::from(glyph.y) * scale, width);
+                for (glyph, code) in glyphs {
+                    shown.glyph(code.value, (x + f64::from(glyph.x)) / em, -f64::from(glyph.y) * scale, code.width);
                     x += f64::from(glyph.advance);
                 }
                 if is_spelled_out {
@@ -171,6 +165,33 @@ impl Painter<'_, '_> {
             shown.interrupt("ET\n");
         });
     }
+}
+
+/// The glyphs of a cluster with their codes, and whether its text must be given besides, since the codes do not tell it.
+fn coded(placed: &Placed, subset: &mut Subset) -> (Vec<(Glyph, Code)>, bool) {
+    let mut glyphs: Vec<_> = placed.cluster.glyphs().collect();
+    let letters = placed.text.chars().count();
+    let is_divided = placed.cluster.is_rtl() && letters > 1 && letters >= glyphs.len();
+    let coded: Vec<_> = match is_divided.then(|| subset.blank()).flatten() {
+        // Readers turn right-to-left text around letter by letter, so each letter of a ligature needs a glyph.
+        Some(id) => {
+            glyphs.splice(..0, vec![Glyph { id, x: 0.0, y: 0.0, advance: 0.0 }; letters - glyphs.len()]);
+            let letters = placed.text.chars().rev();
+            glyphs
+                .into_iter()
+                .zip(letters)
+                .map(|(glyph, letter)| (glyph, subset.code(glyph.id, letter.encode_utf8(&mut [0; 4]))))
+                .collect()
+        }
+        // The widest glyph stands for the text.
+        None => {
+            let main = (0..glyphs.len()).max_by(|one, other| glyphs[*one].advance.total_cmp(&glyphs[*other].advance));
+            let text = |at| if Some(at) == main { placed.text } else { "" };
+            glyphs.into_iter().enumerate().map(|(at, glyph)| (glyph, subset.code(glyph.id, text(at)))).collect()
+        }
+    };
+    let is_spelled_out = (coded.len() > 1 && !is_divided) || coded.iter().any(|(_, code)| !code.is_faithful);
+    (coded, is_spelled_out)
 }
 
 /// Glyphs on their way into `TJ` operators.

@@ -3,18 +3,20 @@
 use std::fmt::Write;
 use std::hash::BuildHasher;
 
+use foldhash::HashMap;
 use lopdf::{Dictionary, Document, Object, ObjectId, dictionary};
 use parley::fontique::Synthesis;
 use parley::{FontData, Run};
 use skrifa::instance::Size;
 use skrifa::string::StringId;
-use skrifa::{FontRef, GlyphId, MetadataProvider};
+use skrifa::{FontRef, GlyphId, MetadataProvider, Tag};
 use subsetter::GlyphRemapper;
 
 use crate::layout::{ASCENT, DESCENT};
 use crate::objects::compressed;
 use crate::{Error, Result};
 
+const COMPACT: Tag = Tag::new(b"CFF ");
 const SYMBOLIC: i64 = 1 << 2;
 const ITALIC: i64 = 1 << 6;
 
@@ -23,19 +25,37 @@ pub(super) struct Subset {
     data: FontData,
     synthesis: Synthesis,
     remapper: GlyphRemapper,
-    /// For each new glyph number, its width in thousandths of the size, and its text.
-    glyphs: Vec<(f32, String)>,
+    /// By code.
+    meanings: Vec<Meaning>,
+    /// The codes of each glyph of the whole font. A glyph gets one for each text that it stands for.
+    codes: HashMap<u32, Vec<u16>>,
+    /// A font in the compact format has no table from codes to glyphs, so each glyph gets just one code.
+    is_compact: bool,
+}
+
+#[derive(Default)]
+struct Meaning {
+    glyph: u16,
+    /// In thousandths of the size.
+    width: f32,
+    text: String,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Code {
+    pub(super) value: u16,
+    /// In ems.
+    pub(super) width: f64,
+    /// Whether readers will take it for the text that was asked for.
+    pub(super) is_faithful: bool,
 }
 
 impl Subset {
     pub(super) fn new(id: ObjectId, run: &Run<usize>) -> Self {
-        Self {
-            id,
-            data: run.font().clone(),
-            synthesis: run.synthesis(),
-            remapper: GlyphRemapper::new(),
-            glyphs: vec![Default::default()],
-        }
+        let (data, meanings, codes) = (run.font().clone(), vec![Meaning::default()], HashMap::default());
+        let is_compact =
+            FontRef::from_index(data.data.as_ref(), data.index).is_ok_and(|font| font.table_data(COMPACT).is_some());
+        Self { id, data, synthesis: run.synthesis(), remapper: GlyphRemapper::new(), meanings, codes, is_compact }
     }
 
     pub(super) fn serves(&self, run: &Run<usize>) -> bool {
@@ -50,22 +70,28 @@ impl Subset {
         self.synthesis.variation_settings().iter().map(|(tag, value)| (tag.to_be_bytes(), *value))
     }
 
-    /// Gives a glyph's code and width, and whether readers will take it for this text. The first text counts.
-    pub(super) fn code(&mut self, glyph: u32, text: &str) -> (u16, f64, bool) {
-        let code = self.remapper.remap(glyph as u16);
-        if usize::from(code) == self.glyphs.len() {
+    pub(super) fn code(&mut self, glyph: u32, text: &str) -> Code {
+        let is_last = self.is_compact || self.meanings.len() > usize::from(u16::MAX) / 2;
+        let mut known = self.codes.get(&glyph).into_iter().flatten().copied();
+        let known = known.find(|code| is_last || self.meanings[usize::from(*code)].text == text);
+        let value = known.or((glyph == 0).then_some(0)).unwrap_or_else(|| {
             let width = self.font().and_then(|font| {
-                let location =
-                    font.axes().location(self.variations().map(|(tag, value)| (skrifa::Tag::new(&tag), value)));
+                let location = font.axes().location(self.variations().map(|(tag, value)| (Tag::new(&tag), value)));
                 font.glyph_metrics(Size::new(1000.0), &location).advance_width(GlyphId::new(glyph))
             });
-            self.glyphs.push((width.unwrap_or(0.0).round(), String::new()));
-        }
-        let (width, meaning) = &mut self.glyphs[usize::from(code)];
-        if meaning.is_empty() {
-            meaning.push_str(text);
-        }
-        (code, f64::from(*width) / 1000.0, meaning == text)
+            let code = self.meanings.len() as u16;
+            self.codes.entry(glyph).or_default().push(code);
+            let glyph = self.remapper.remap(glyph as u16);
+            self.meanings.push(Meaning { glyph, width: width.unwrap_or(0.0).round(), text: text.to_owned() });
+            code
+        });
+        let meaning = &self.meanings[usize::from(value)];
+        Code { value, width: f64::from(meaning.width) / 1000.0, is_faithful: meaning.text == text }
+    }
+
+    /// A glyph without ink, if it can stand for other letters than a space.
+    pub(super) fn blank(&self) -> Option<u32> {
+        self.font().filter(|_| !self.is_compact)?.charmap().map(' ').map(GlyphId::to_u32)
     }
 
     pub(super) fn embed(&self, file: &mut Document) -> Result<()> {
@@ -79,7 +105,7 @@ impl Subset {
         let hash = foldhash::fast::FixedState::default().hash_one(&program).to_le_bytes();
         let name = format!("{}+{name}", hash[..6].iter().map(|byte| char::from(b'A' + byte % 26)).collect::<String>());
 
-        let compact = FontRef::new(&program).ok().and_then(|subset| subset.table_data(skrifa::Tag::new(b"CFF ")));
+        let compact = FontRef::new(&program).ok().and_then(|subset| subset.table_data(COMPACT));
         let (kind, key, stream) = match compact {
             Some(table) => (
                 "CIDFontType0",
@@ -105,7 +131,7 @@ impl Subset {
             "StemV" => (font.attributes().weight.value() / 5.0) as i64,
             key => file.add_object(stream),
         };
-        let widths: Vec<_> = self.glyphs.iter().map(|(width, _)| Object::from(*width as i64)).collect();
+        let widths: Vec<_> = self.meanings.iter().map(|meaning| Object::from(meaning.width as i64)).collect();
         let mut descendant = dictionary! {
             "Type" => "Font",
             "Subtype" => kind,
@@ -119,7 +145,8 @@ impl Subset {
             "W" => vec![0.into(), widths.into()],
         };
         if compact.is_none() {
-            descendant.set("CIDToGIDMap", "Identity");
+            let glyphs: Vec<_> = self.meanings.iter().flat_map(|meaning| meaning.glyph.to_be_bytes()).collect();
+            descendant.set("CIDToGIDMap", file.add_object(compressed(Dictionary::new(), &glyphs)));
         }
         let whole = dictionary! {
             "Type" => "Font",
@@ -127,23 +154,29 @@ impl Subset {
             "BaseFont" => name,
             "Encoding" => "Identity-H",
             "DescendantFonts" => vec![file.add_object(descendant).into()],
-            "ToUnicode" => file.add_object(compressed(Dictionary::new(), self.meanings().as_bytes())),
+            "ToUnicode" => file.add_object(compressed(Dictionary::new(), self.text_map().as_bytes())),
         };
         file.objects.insert(self.id, whole.into());
         Ok(())
     }
 
-    fn meanings(&self) -> String {
+    fn text_map(&self) -> String {
         let mut map = String::from(
             "/CIDInit /ProcSet findresource begin\n12 dict begin\nbegincmap\n\
              /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def\n\
              /CMapName /Adobe-Identity-UCS def\n/CMapType 2 def\n\
              1 begincodespacerange\n<0000> <FFFF>\nendcodespacerange\n",
         );
-        let known: Vec<_> = self.glyphs.iter().enumerate().filter(|(_, (_, text))| !text.is_empty()).collect();
+        let known: Vec<_> = self
+            .meanings
+            .iter()
+            .map(|meaning| &meaning.text)
+            .enumerate()
+            .filter(|(_, text)| !text.is_empty())
+            .collect();
         for section in known.chunks(100) {
             let entries: String =
-                section.iter().map(|(code, (_, text))| format!("<{code:04X}> <{}>\n", utf16(text))).collect();
+                section.iter().map(|(code, text)| format!("<{code:04X}> <{}>\n", utf16(text))).collect();
             let _ = write!(map, "{} beginbfchar\n{entries}endbfchar\n", section.len());
         }
         map + "endcmap\nCMapName currentdict /CMap defineresource pop\nend\nend\n"

@@ -7,7 +7,7 @@ use lopdf::{Document, ObjectId, Stream};
 
 use super::operators::{push_code, push_number};
 use crate::objects::{add_resource, compressed, own_object};
-use crate::read::{MarkedContent, Operation, Page, Show};
+use crate::read::{Glyph, MarkedContent, Operation, Page, Show};
 
 pub(super) struct Eraser<'a> {
     page: &'a Page,
@@ -70,6 +70,7 @@ impl<'a> Eraser<'a> {
     /// Gives the page's content without what was erased, with the state that it began with restored at its end.
     pub(super) fn finish(mut self, file: &mut Document, forms: &mut Forms) -> Vec<u8> {
         let page = self.page;
+        self.erase_hidden_copies();
         self.erase_spaces();
         for show in page.shows.iter().filter(|show| self.is_erased[show.glyphs.clone()].contains(&true)) {
             let rewritten = self.rewrite(show);
@@ -107,6 +108,20 @@ impl<'a> Eraser<'a> {
         let stream = &page.streams[0];
         self.edits[0].extend(stream.surplus.iter().map(|span| (span.clone(), String::new())));
         [b"q\n", &spliced(&stream.bytes, &mut self.edits[0])[..], b"\n", stream.closing.as_bytes(), b"Q\n"].concat()
+    }
+
+    /// A copy of a text may lie unseen in the same place, where a search would still find it.
+    fn erase_hidden_copies(&mut self) {
+        let Page { glyphs, shows, .. } = self.page;
+        let place = |glyph: &'a Glyph| (&*glyph.text, glyph.origin.x.round() as i32, glyph.origin.y.round() as i32);
+        let hidden =
+            glyphs.iter().enumerate().filter(|(_, glyph)| !glyph.is_legible && !shows[glyph.show as usize].is_clip);
+        let hidden: HashMap<_, _> = hidden.map(|(at, glyph)| (place(glyph), at)).collect();
+        for (at, glyph) in glyphs.iter().enumerate().filter(|_| !hidden.is_empty()) {
+            if let Some(copy) = hidden.get(&place(glyph)).filter(|_| self.is_erased[at]) {
+                self.is_erased[*copy] = true;
+            }
+        }
     }
 
     /// A space goes with the word before it, or else with the one after it.
