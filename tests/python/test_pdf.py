@@ -101,10 +101,10 @@ def glyphs(page: pypdfium2.PdfPage) -> list[tuple[str, Box, bool]]:
     return found
 
 
-def collisions(page: pypdfium2.PdfPage) -> list[Box]:
-    """The letters and digits that lie on one from another part of the text. A watermark may."""
+def collisions(page: pypdfium2.PdfPage) -> set[int]:
+    """The heights, in steps of 10 points, at which a letter or digit lies on another. A watermark may."""
     cells: dict[tuple[int, int], list[tuple[int, Box]]] = {}
-    found = []
+    found = set()
     for index, (character, box, is_upright) in enumerate(glyphs(page)):
         if not (character.isalnum() and is_upright):
             continue
@@ -113,7 +113,7 @@ def collisions(page: pypdfium2.PdfPage) -> list[Box]:
             for other_index, other in cell:
                 shared = [min(box[axis + 2], other[axis + 2]) - max(box[axis], other[axis]) for axis in (0, 1)]
                 if index - other_index > 3 and min(shared) > 0.5:
-                    found.append(box)
+                    found.add(int(max(box[1], other[1]) // 10))
             cell.append((index, box))
     return found
 
@@ -166,7 +166,7 @@ def test_the_layout_survives_longer_text(name: str, documents: dict[str, Path], 
     pages = zip(pypdfium2.PdfDocument(source), pypdfium2.PdfDocument(result), strict=True)
     for number, (before, after) in enumerate(pages, 1):
         assert changed_outside_text(before, after) is None, f"page {number}"
-        assert len(collisions(after)) <= len(collisions(before)), f"page {number}"
+        assert collisions(after) <= collisions(before), f"page {number}"
         assert outside(after) <= outside(before), f"page {number}"
 
 
@@ -179,7 +179,13 @@ def test_the_source_text_is_gone_from_the_file(documents: dict[str, Path], tmp_p
 
 @pytest.mark.parametrize(
     ("language", "target"),
-    [("fa", "باز ۲۴ ساعته"), ("ar", "نفتح طوال اليوم"), ("he", "פתוח כל היום"), ("ja", "24時間営業"), ("hi", "चौबीस घंटे खुला")],
+    [
+        ("fa", "باز ۲۴ ساعته"),
+        ("ar", "نفتح على مدار الأسبوع"),
+        ("he", "פתוח כל היום"),
+        ("ja", "24時間営業"),
+        ("hi", "चौबीस घंटे खुला"),
+    ],
 )
 def test_other_scripts_are_shaped_and_can_be_copied(language: str, target: str, tmp_path: Path) -> None:
     result, _ = translate(LEAFLET, tmp_path, language, lambda text: target if text == "Making tea" else text)
