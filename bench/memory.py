@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import http.client
 import json
+import os
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,7 +24,7 @@ from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from measure import CORPUS, TOLKA, print_header, print_row, succeed
+from measure import CORPUS, TOLKA, Command, print_header, print_row, succeed
 from rapidfuzz.distance import Levenshtein
 from server import first_line, started
 
@@ -88,11 +90,16 @@ def japanese(generator: random.Random, count: int) -> Text:
         return generator.choice([stem, stem, stem[0] + "".join(generator.choices(KANA, k=2)), loan])
 
     vocabulary = [word() for _ in zipf]
-    particles, endings = ["の", "の", "を", "に", "は", "が", "で", "と", "から"], ["します", "です", "しました", "してください"]
+    particles, endings = (
+        ["の", "の", "を", "に", "は", "が", "で", "と", "から"],
+        ["します", "です", "しました", "してください"],
+    )
 
     def sentence() -> list[str]:
         nouns = generator.choices(vocabulary, cum_weights=zipf, k=generator.randint(4, 12))
-        return [part for noun in nouns for part in (noun, generator.choice(particles))][:-1] + [generator.choice(endings)]
+        return [part for noun in nouns for part in (noun, generator.choice(particles))][:-1] + [
+            generator.choice(endings)
+        ]
 
     return Text("ja", "", [sentence() for _ in range(count)])
 
@@ -132,34 +139,43 @@ def search(url: str, key: str, language: str, pairs: list[tuple[str, str]]) -> t
 
 
 @contextmanager
-def postgres(folder: Path) -> Iterator[list[str | Path]]:
+def postgres() -> Iterator[list[str | Path]]:
     """A cluster of its own, reached through a socket in its folder. Gives the command that talks to it."""
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    succeed([programs / "initdb", "--no-sync", "--locale=C.UTF-8", folder])
-    options = f"-k {folder} -c listen_addresses= -c shared_buffers=1GB -c maintenance_work_mem=512MB -c fsync=off"
-    succeed([programs / "pg_ctl", "-D", folder, "-l", folder / "log", "-o", options, "start"])
-    try:
-        yield [programs / "psql", "-h", folder, "-d", "postgres", "-qAt", "-v", "ON_ERROR_STOP=1"]
-    finally:
-        succeed([programs / "pg_ctl", "-D", folder, "-m", "immediate", "stop"])
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.chown(folder, user or os.geteuid())
+
+        def call(program: str, *arguments: str) -> None:
+            command = [str(programs / program), "-D", folder, *arguments]
+            subprocess.run(command, user=user, cwd="/", stdout=subprocess.DEVNULL, check=True)
+
+        call("initdb", "--no-sync", "--locale=C.UTF-8", "-U", "postgres", "-A", "trust")
+        options = f"-k {folder} -c listen_addresses= -c shared_buffers=1GB -c maintenance_work_mem=512MB -c fsync=off"
+        call("pg_ctl", "-l", f"{folder}/log", "-o", options, "start")
+        try:
+            yield [programs / "psql", "-h", folder, "-U", "postgres", "-qAt", "-v", "ON_ERROR_STOP=1"]
+        finally:
+            call("pg_ctl", "-m", "immediate", "stop")
 
 
-def trigram_milliseconds(folder: Path, text: Text, pairs: list[tuple[str, str]]) -> float:
-    """The median of a GIN search at the threshold 0.5, which finds about as much. Each query runs warm."""
+def trigram_milliseconds(text: Text, pairs: list[tuple[str, str]]) -> float:
+    """The median of a GIN search at the threshold 0.5. Each query runs warm."""
     rows = "\n".join(text.space.join(words) for words in text.sentences)
     script = f"""CREATE EXTENSION pg_trgm; CREATE TABLE memory (source text); COPY memory FROM STDIN;\n{rows}\n\\.
         CREATE INDEX ON memory USING gin (source gin_trgm_ops); VACUUM ANALYZE memory;
         SET pg_trgm.similarity_threshold = 0.5;\n\\timing on\n"""
     for query, _ in pairs:
         script += 2 * f"SELECT source FROM memory WHERE source % '{query}' ORDER BY source <-> '{query}' LIMIT 25;\n"
-    with postgres(folder) as psql:
+    with postgres() as psql:
         output = subprocess.run(psql, input=script, capture_output=True, text=True, check=True).stdout
     return statistics.median(float(taken) for taken in re.findall(r"Time: ([\d.]+) ms", output)[1::2])
 
 
 def plan(path: Path, env: Mapping[str, str]) -> tuple[float, float]:
     """The best time of a dry run, and the share of the words that it would reuse."""
-    command = [TOLKA, "translate", path, "--from", "en", "--to", "de", "--engine", "unused", "--dry-run", "--json"]
+    command: Command = [TOLKA, "translate", path, "--from", "en", "--to", "de", "--engine", "unused", "--dry-run", "--json"]
     runs = [succeed(command, env) for _ in range(PLANS)]
     totals = json.loads(runs[0].output)["plan"]["totals"]
     return min(run.seconds for run in runs), totals["reused_words"] / totals["words"]
@@ -198,7 +214,7 @@ def main(scratch: Path, entries: int = ENTRIES) -> None:
             results = [search(url, key, text.language, pairs) for pairs in asked]
         ours = 1000 * statistics.median(taken for times, _ in results for taken in times)
         sample = [pair for pairs in asked for pair in pairs[: PEER_QUERIES // len(asked)]]
-        theirs = trigram_milliseconds(scratch / f"postgres-{text.language}", text, sample)
+        theirs = trigram_milliseconds(text, sample)
         speeds = [f"{imported.seconds:.0f} s, {imported.megabytes:.0f} MB", f"{ours:.1f}", f"{theirs:.0f}"]
         rows.append([text.language, *speeds, f"{theirs / ours:.0f}", *(f"{recall:.1%}" for _, recall in results)])
     found = [f"Found, {name}" for name in RANGES]

@@ -110,3 +110,18 @@ async fn a_link_gives_an_attachment_unless_it_was_altered() {
         send(site.anonymous(&altered)).await.refused(403, "unauthorized");
     }
 }
+
+#[tokio::test]
+async fn the_memory_is_downloaded_as_one_tmx_file() {
+    let site = Site::start().await;
+    let tmx =
+        "<tmx><tu><tuv xml:lang='en'><seg>Red door</seg></tuv><tuv xml:lang='de'><seg>Rote Tür</seg></tuv></tu></tmx>";
+    site.data("POST /v1/memory/import", json!({ "content": tmx })).await;
+    let search = "GET /v1/memory/search?text=Red+doors&source_language=en&target_language=de&min_score=0.8";
+    let found = send(site.request(search)).await.ok();
+    assert_eq!(found["data"][0]["target"], "Rote Tür");
+    let file = send(site.request("GET /v1/memory/export?format=tmx&target_language=de")).await;
+    assert!(file.text.contains("<seg>Rote Tür</seg>") && file.text.ends_with("</tmx>\n"), "{}", file.text);
+    let delete = format!("DELETE /v1/memory/entries?ids={}", text(&found["data"][0]["id"]));
+    assert_eq!(send(site.request(&delete)).await.ok()["data"]["deleted"], 1);
+}

@@ -92,17 +92,18 @@ impl<'a> Guide<'a> {
         let kinds = |segment: &Segment| segment.codes.iter().map(|code| code.kind).collect::<Vec<_>>();
         // A number and a name take different grammar. TMX does not say which of them a code is.
         let has_like_codes = entry.origin == Origin::Import || kinds(segment) == kinds(&entry.segment);
-        if !has_like_codes || !errors(segment, &entry.target).is_empty() {
+        if !has_like_codes {
             return None;
         }
         if entry.origin == Origin::Engine {
-            return (entry.recipe == Some(self.recipe(recipe, segment))).then(|| entry.issues.clone());
-        }
-        let kept_in_target = self.kept_in(&entry.target);
-        if !self.kept_in(&segment.source).iter().all(|term| kept_in_target.contains(term)) {
-            return None;
+            let is_alike = entry.recipe == Some(self.recipe(recipe, segment));
+            return (is_alike && errors(segment, &entry.target).is_empty()).then(|| entry.issues.clone());
         }
         let mut issues = check(segment, &entry.target, &self.pair.from, &self.pair.to);
+        let (wanted, kept) = (self.kept_in(&segment.source), self.kept_in(&entry.target));
+        if issues.iter().any(Issue::is_error) || !wanted.iter().all(|term| kept.contains(term)) {
+            return None;
+        }
         // Whoever wrote it has seen the warnings on its wording, and has let stand those that it does not list.
         let is_listed = |issue: &Issue| entry.issues.iter().any(|listed| listed.code == issue.code);
         issues.retain(|issue| entry.origin == Origin::Import || issue.code == IssueCode::TooLong || is_listed(issue));

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::thread::available_parallelism;
 
+use futures_util::future::try_join_all;
 use tokio::runtime::Handle;
 use tolka_engines::{Pair, Quality};
 use tolka_store::memory::{Entries, StoredEntry};
@@ -14,6 +16,8 @@ use super::{Entry, Guide, Reuse, Shelves};
 use crate::documents::Sources;
 use crate::service::blocking;
 use crate::{Result, Service};
+
+const SEGMENTS_WORTH_A_THREAD: usize = 10_000;
 
 /// A quality that the plan offers.
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +32,7 @@ pub(crate) struct Reader {
 /// A translation that can be reused, with its warnings and its entry's trust.
 type Found = (Content, Vec<Issue>, u8);
 
+#[derive(Clone)]
 struct Matcher {
     store: Store,
     caller: Caller,
@@ -50,7 +55,7 @@ impl Service {
         caller: &Caller,
         (pair, keep): (Pair, &[String]),
         readers: Vec<Reader>,
-        mut chunks: Vec<Sources>,
+        chunks: Vec<Sources>,
     ) -> Result<Vec<Sources>> {
         let (store, shelves) = (self.store().await?, Shelves::new(&caller.workspace, (&pair.from, &pair.to)));
         if readers.is_empty() {
@@ -61,8 +66,19 @@ impl Service {
             return Ok(chunks);
         }
         let (store, caller, keep, serving) = (store.clone(), caller.clone(), keep.to_vec(), HashMap::new());
-        let mut matcher = Matcher { store, caller, pair, shelves, keep, readers, has_trusted, serving };
-        blocking(move || matcher.fill(&mut chunks).map(|()| chunks)).await
+        let matcher = Matcher { store, caller, pair, shelves, keep, readers, has_trusted, serving };
+        let segments: usize = chunks.iter().map(|chunk| chunk.segments.len()).sum();
+        let threads = match segments / SEGMENTS_WORTH_A_THREAD {
+            0 | 1 => 1,
+            wanted => available_parallelism().map_or(1, usize::from).min(wanted),
+        };
+        let (size, mut chunks) = (chunks.len().div_ceil(threads), chunks.into_iter());
+        let shares = (0..threads).map(|_| {
+            let (mut matcher, mut share) = (matcher.clone(), Vec::from_iter(chunks.by_ref().take(size)));
+            blocking(move || matcher.fill(&mut share).map(|()| share))
+        });
+        let shares: Vec<_> = shares.collect();
+        Ok(try_join_all(shares).await?.into_iter().flatten().collect())
     }
 }
 

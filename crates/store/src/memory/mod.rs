@@ -15,7 +15,7 @@ use crate::{Batch, Caller, Result, Store};
 pub use index::{BLOCK_ENTRIES, BUCKETS, FULL_BUCKET_BYTES, IndexState};
 
 /// Keeps the parameter of one statement, and its answer, small.
-const ROWS_AT_ONCE: usize = 10_000;
+const KEYS_AT_ONCE: usize = 100_000;
 
 pub struct NewEntry {
     pub source_language: String,
@@ -141,8 +141,11 @@ impl Store {
         keys.sort_unstable();
         keys.dedup();
         let mut entries = Entries::default();
-        for keys in keys.chunks(ROWS_AT_ONCE) {
-            let which = caller.can_see().then(sql!("AND source_key")).then(self.is_among(keys)?);
+        for keys in keys.chunks(KEYS_AT_ONCE) {
+            // This way SQLite reads the rows in the order that they lie in the file.
+            let start = if self.is_sqlite { "AND rowid IN (SELECT rowid FROM memory WHERE" } else { "AND (" };
+            let which = caller.can_see().then(sql!(start)).then(sql!("source_key"));
+            let which = which.then(self.is_among(keys)?).then(sql!(")"));
             entries.0.extend(self.select_entries(which).await?.0);
         }
         Ok(entries)

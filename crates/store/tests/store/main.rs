@@ -5,6 +5,7 @@ mod access;
 mod account;
 mod batches;
 mod glossaries;
+mod memory;
 mod opening;
 mod projects;
 mod queue;

@@ -165,3 +165,41 @@ async fn a_stopped_batch_goes_on_at_the_price_of_what_is_still_open() {
         "ONE TWO THREE FOUR\n\nAchtung, Lücke. OUTAGE COMES HERE.\n\nGute Nacht"
     );
 }
+
+#[tokio::test]
+async fn any_paragraph_is_pieced_together_whole() {
+    let (app, mut random) = (app(), fastrand::Rng::with_seed(9));
+    let sentences = [
+        "The door is <b>red</b>.",
+        "Ask Mr. Smith about it!",
+        "Is {name} there?",
+        "<i>It rains. We stay in.</i>",
+        "She said “go home.”",
+        "{count} files are left.",
+        "See section 3. of the guide...",
+        "Yes.",
+    ];
+    let mut reused = 0;
+    for _ in 0..40 {
+        let mut sentence =
+            |_| [random.choice(sentences).unwrap(), random.choice([" ", "  ", "<br>", "\n"]).unwrap()].concat();
+        let file = json!({ "a": String::from_iter((0..4).map(&mut sentence)) }).to_string();
+        let pieced = run(&app, &file, json!({ "filename": "en.json" })).await;
+        let fresh = run(&app, &file, json!({ "filename": "en.json", "reuse": false, "remember": false })).await;
+        assert_eq!(pieced.targets, fresh.targets, "{file}");
+        assert_eq!(pieced.batch["credits_charged"], pieced.batch["plan"]["credits"]["standard"], "{file}");
+        reused += u32::from(pieced.batch["credits_charged"] != fresh.batch["credits_charged"]);
+    }
+    assert!(reused > 25, "{reused}");
+}
+
+#[tokio::test]
+async fn a_large_file_is_matched_in_its_order() {
+    let app = over_rest(App::with_engine(|engine| engine.chunk_words = 5000));
+    import(&app, &[("Row 1", "Zeile 1"), ("Row 20000", "Zeile 20000")]).await;
+    let text = String::from_iter((0..=20_000).map(|number| format!("Row {number}\n\n")));
+    let id = plan(&app, &text, json!({ "engine": "agent" })).await["id"].take();
+    app.approve(&id).await;
+    let done = app.ok("list_segments", json!({ "batch_id": id, "state": "done" })).await;
+    assert_eq!(column(&done, "target"), json!(["Zeile 1", "Zeile 20000"]));
+}
