@@ -12,7 +12,7 @@ use tolka_server::mcp::{SCRIPT_COMMAND, run_script};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
 use crate::commands::{
-    Context, access, account, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve,
+    Context, access, account, backup, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve,
     style_guides, sync, team, translate,
 };
 use crate::console::{Console, Exit};
@@ -71,6 +71,8 @@ enum Command {
     Projects(projects::Command),
     /// List and make workspaces
     Workspaces(access::Workspaces),
+    #[command(flatten)]
+    Backup(backup::Command),
     /// List, download and remove the embedded engine's models
     Models(models::Arguments),
     /// List the file formats
@@ -119,6 +121,7 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Projects(command) => runtime::run(command.run(context()?)),
         Command::Sync(command) => runtime::run(command.run(context()?)),
         Command::Chat(command) => runtime::run(command.run(context()?)),
+        Command::Backup(command) => runtime::run(command.run(context()?)),
         Command::Models(arguments) => arguments.run(&context()?),
         Command::Script => {
             run_script().map(|()| Exit::Done).map_err(|error| ErrorCode::Internal.error(error.to_string()))

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod account;
+pub mod backup;
 pub mod batches;
 pub mod chat;
 pub mod exchange;

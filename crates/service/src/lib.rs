@@ -1,11 +1,13 @@
 //! Every business rule: the operations that all surfaces call, and the worker that does what they enqueue.
 
 mod access;
+mod backup;
 pub mod catalogue;
 pub mod disk;
 mod documents;
 mod error;
 pub mod instruction;
+mod lanes;
 mod memory;
 pub mod network;
 mod operation;
@@ -24,6 +26,7 @@ mod waiting;
 mod worker;
 
 pub use access::FileAccess;
+pub use backup::BackupReport;
 pub use documents::Origin;
 pub use error::{Error, ErrorCode, Result};
 pub use memory::MemoryHint;

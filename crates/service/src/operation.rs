@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tolka_store::{Caller, Scope};
 
+use crate::lanes::Lanes;
 use crate::{Error, ErrorCode, FileAccess, Result, Service};
 
 /// A way to reach the operations.
@@ -219,9 +220,9 @@ impl Service {
     }
 }
 
-/// A panic ends only this call.
+/// A panic ends only this call, and its end frees whatever room it took.
 async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(Error::panicked()))
+    AssertUnwindSafe(Lanes::run(work)).catch_unwind().await.unwrap_or_else(|_| Err(Error::panicked()))
 }
 
 fn unknown_operation(name: &str) -> Error {

@@ -7,6 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
+use tolka_store::account::DAY_MILLISECONDS;
 use tolka_store::{BatchFilter, Caller, new_id};
 
 use crate::disk::{create_private_folder, file_error};
@@ -14,7 +15,7 @@ use crate::operations::DeleteBatch;
 use crate::{BatchView, Call, ErrorCode, FileAccess, Operation, Result, Service, Session, Surface};
 
 /// After a week, nobody is coming back for a killed run.
-const ABANDONED_AFTER_MILLISECONDS: i64 = 7 * 24 * 60 * 60 * 1000;
+const ABANDONED_AFTER_MILLISECONDS: i64 = 7 * DAY_MILLISECONDS;
 
 /// The operating system releases it however the process ends.
 pub struct RunLock {
@@ -94,9 +95,11 @@ impl Service {
         }
     }
 
-    /// Erases the batches that were only kept for a while.
+    /// Erases the batches that were only kept for a while, or are past the retention period.
     pub(crate) async fn erase_expired_batches(&self) -> Result<()> {
-        for batch in self.store().await?.expired_batches().await? {
+        let days = self.settings().config.retention_days;
+        let idle_since = days.map(|days| tolka_store::now() - i64::from(days.get()) * DAY_MILLISECONDS);
+        for batch in self.store().await?.expired_batches(idle_since).await? {
             let session = Session {
                 caller: Caller::local(batch.workspace),
                 surface: Surface::CommandLine,

@@ -1,12 +1,13 @@
 //! The parts that operations and workers share.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{OnceCell, watch};
 use tolka_engines::Engines;
 use tolka_store::{Blobs, Caller, DEFAULT_WORKSPACE, Store};
 
 use crate::disk::create_private_folder;
+use crate::lanes::Lanes;
 use crate::operations::access::Credentials;
 use crate::{Error, ErrorCode, Result, Settings};
 
@@ -29,6 +30,8 @@ struct Shared {
     engines: Engines,
     blobs: Blobs,
     credentials: Credentials,
+    /// Made on first use, since counting the cores reads several files.
+    lanes: OnceLock<Lanes>,
     /// Opened on first use, so that a server can list its tools at once.
     store: OnceCell<Store>,
     connections: u32,
@@ -39,11 +42,21 @@ struct Shared {
 impl Service {
     /// Touches neither the disk nor the network.
     pub fn new(settings: Settings, engines: Engines, role: Role) -> Self {
-        let blobs = Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
+        let in_home = || Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
+        let blobs = settings.bucket.clone().map_or_else(in_home, Blobs::in_bucket);
         let connections = if role == Role::Server { SERVER_CONNECTIONS } else { 1 };
         let changes = watch::Sender::new(());
         let (credentials, store) = (Credentials::default(), OnceCell::new());
-        Self(Arc::new(Shared { settings, engines, blobs, credentials, store, connections, changes }))
+        Self(Arc::new(Shared {
+            settings,
+            engines,
+            blobs,
+            credentials,
+            store,
+            connections,
+            changes,
+            lanes: OnceLock::new(),
+        }))
     }
 
     /// The caller for someone who runs this process, in the named workspace or the default one.
@@ -84,6 +97,11 @@ impl Service {
 
     pub(crate) fn credentials(&self) -> &Credentials {
         &self.0.credentials
+    }
+
+    /// Call this before a file of this size is read or parsed.
+    pub(crate) async fn make_room(&self, bytes: u64) -> Result<()> {
+        if self.0.connections == 1 { Ok(()) } else { self.0.lanes.get_or_init(Lanes::new).enter(bytes).await }
     }
 
     pub(crate) fn announce_change(&self) {

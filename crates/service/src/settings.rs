@@ -3,14 +3,14 @@
 mod engines;
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use serde::Deserialize;
 use tolka_engines::{Engines, Hub, Local, LocalSettings, Pseudo, Quality};
 use tolka_formats::{FontFolders, Limits, Options};
-use tolka_store::Location;
+use tolka_store::{Bucket, Location};
 
 use self::engines::EngineConfig;
 use crate::disk::file_error;
@@ -27,6 +27,8 @@ pub struct Settings {
     pub home: PathBuf,
     /// `None` is SQLite in the home.
     pub database_url: Option<String>,
+    /// `None` is a folder in the home.
+    pub bucket: Option<Bucket>,
     /// For the embedded engine. `None` is all cores.
     pub threads: Option<NonZeroUsize>,
     /// Where users reach the server, without a slash at the end.
@@ -47,6 +49,10 @@ pub struct Config {
     pub limits: Limits,
     fonts: FontFolders,
     pub file_url: UrlRules,
+    /// How long a dead worker's task waits for another worker.
+    pub lease_seconds: Option<NonZeroU16>,
+    /// Batches that have been at rest for longer are erased.
+    pub retention_days: Option<NonZeroU16>,
     /// The origins of web pages that may call MCP and REST with a key or token.
     pub allowed_origins: Vec<String>,
 }
@@ -92,9 +98,7 @@ impl Settings {
         {
             return Err(invalid("TOLKA_DATABASE_URL must start with postgres://. Unset it to use SQLite in the home."));
         }
-        if variable("TOLKA_STORAGE_URL").is_some() {
-            return Err(invalid("This release keeps files only in TOLKA_HOME. Unset TOLKA_STORAGE_URL."));
-        }
+        let bucket = variable("TOLKA_STORAGE_URL").map(|url| Bucket::from_env(&url)).transpose().map_err(invalid)?;
         let threads = variable("TOLKA_THREADS").map(|threads| threads.trim().parse()).transpose();
         let threads = threads.map_err(|_| invalid("Set TOLKA_THREADS to a whole number above 0, or unset it."))?;
         let public_url = variable("TOLKA_PUBLIC_URL").map(|url| server_url("TOLKA_PUBLIC_URL", &url)).transpose()?;
@@ -102,7 +106,7 @@ impl Settings {
         let rate_limit = variable("TOLKA_RATE_LIMIT").map_or(Ok(DEFAULT_RATE_LIMIT), |limit| limit.trim().parse());
         let rate_limit =
             rate_limit.map_err(|_| invalid("Set TOLKA_RATE_LIMIT to a whole number, or 0 for no limit."))?;
-        Ok(Self { database_url, threads, public_url, rate_limit, ..Self::in_home(&home)? })
+        Ok(Self { database_url, bucket, threads, public_url, rate_limit, ..Self::in_home(&home)? })
     }
 
     /// The settings that a home gives by itself.
@@ -122,6 +126,7 @@ impl Settings {
         Ok(Self {
             home: home.to_owned(),
             database_url: None,
+            bucket: None,
             threads: None,
             public_url: None,
             rate_limit: DEFAULT_RATE_LIMIT,
@@ -157,7 +162,7 @@ impl Settings {
         format!("{}/{path}", self.public_url.as_deref().unwrap_or_default())
     }
 
-    pub(crate) fn database(&self) -> Location {
+    pub fn database(&self) -> Location {
         self.database_url.clone().map_or_else(|| Location::Sqlite(self.home.join("tolka.db")), Location::Postgres)
     }
 }

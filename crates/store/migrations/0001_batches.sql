@@ -2,8 +2,10 @@
 -- Times are milliseconds since 1970, flags are 0 or 1, and documents are JSON that only the service reads.
 
 CREATE TABLE workspaces (
-    id   TEXT PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE
+    id        TEXT PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,
+    -- The workspace with the lowest is the next to have a task taken.
+    last_turn BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO workspaces (id, name) VALUES ('default', 'default');
 
@@ -78,6 +80,7 @@ CREATE TABLE targets (
 -- Work that remains. A row is deleted in the transaction that stores its outcome.
 CREATE TABLE tasks (
     batch_id     TEXT NOT NULL REFERENCES batches (id) ON DELETE CASCADE,
+    workspace_id TEXT NOT NULL,
     -- A chunk's position, or -1 for the merge step.
     position     BIGINT NOT NULL,
     -- NULL for the merge step, which any worker can run.
@@ -88,7 +91,7 @@ CREATE TABLE tasks (
     attempts     BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (batch_id, position)
 );
-CREATE INDEX tasks_in_turn ON tasks (position, batch_id);
+CREATE INDEX tasks_in_turn ON tasks (workspace_id, position, batch_id);
 
 -- Append-only. It holds no document text, and outlives its batches.
 CREATE TABLE ledger (

@@ -193,9 +193,12 @@ impl Store {
         commit_change(transaction, caller, row, Action::Planned).await
     }
 
-    /// Some of the batches whose time is up, of any workspace.
-    pub async fn expired_batches(&self) -> Result<Vec<Batch>> {
-        let select = sql!("SELECT * FROM batches WHERE expires_at > 0 AND expires_at < ? LIMIT 1000", now());
+    /// Some of the batches, of any workspace, whose time is up or that have been at rest since before `idle_since`.
+    /// A project's batches last as long as it does.
+    pub async fn expired_batches(&self, idle_since: Option<i64>) -> Result<Vec<Batch>> {
+        let is_old = "OR (project_id IS NULL AND status <> 'translating' AND COALESCE(finished_at, created_at) < ?)";
+        let select = sql!("SELECT * FROM batches WHERE (expires_at > 0 AND expires_at < ?)", now());
+        let select = select.filter(is_old, idle_since).then(sql!("LIMIT 1000"));
         select.rows(&mut *self.connection().await?).await?.iter().map(Batch::from_row).collect()
     }
 

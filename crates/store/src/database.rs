@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions, AnyRow};
@@ -17,7 +17,7 @@ use crate::sql::Sql;
 use crate::{Error, Result};
 
 /// A released migration never changes: add another.
-const MIGRATIONS: &[(&str, &str)] = &[
+pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("batches", include_str!("../migrations/0001_batches.sql")),
     ("access", include_str!("../migrations/0002_access.sql")),
     ("account", include_str!("../migrations/0003_account.sql")),
@@ -54,9 +54,19 @@ pub struct Store {
 impl Store {
     /// Opens the database with at most `connections` at a time, creating and migrating it as needed.
     pub async fn open(location: &Location, connections: u32) -> Result<Self> {
+        let (mut store, _lock) = Self::connect(location, connections).await?;
+        migrator(MIGRATIONS.len()).run(&store.pool).await?;
+        if store.is_sqlite && connections > 1 {
+            store.reader = Some(Arc::new(Mutex::new(store.pool.acquire().await?.detach())));
+        }
+        Ok(store)
+    }
+
+    /// With the lock that keeps other processes from migrating an SQLite file meanwhile.
+    pub(crate) async fn connect(location: &Location, connections: u32) -> Result<(Self, Option<File>)> {
         sqlx::any::install_default_drivers();
         let pool = AnyPoolOptions::new().max_connections(connections);
-        let (pool, url, _lock) = match location {
+        let (pool, url, lock) = match location {
             Location::Sqlite(path) => {
                 let lock = with_file(path.clone(), lock_and_create);
                 let file = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
@@ -71,16 +81,17 @@ impl Store {
         if is_sqlite {
             pool.execute(SQLITE_USE_LOG).await?;
         }
-        migrator().run(&pool).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => Error::NewerDatabase,
-            error => Error::Migration(error),
-        })?;
-        let reader = if is_sqlite && connections > 1 { Some(pool.acquire().await?.detach()) } else { None };
-        Ok(Self { pool, reader: reader.map(|reader| Arc::new(Mutex::new(reader))), is_sqlite })
+        Ok((Self { pool, reader: None, is_sqlite }, lock))
     }
 
     pub async fn close(&self) {
         self.pool.close().await;
+    }
+
+    /// A transaction that sees the database as it is now, and holds up no writer.
+    pub(crate) async fn snapshot(&self) -> Result<Transaction<'static, Any>> {
+        let begin = if self.is_sqlite { "BEGIN" } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
+        Ok(self.pool.begin_with(begin).await?)
     }
 
     pub(crate) async fn connection(&self) -> Result<PoolConnection<Any>> {
@@ -106,14 +117,17 @@ impl Store {
         if !self.is_sqlite {
             return Ok(());
         }
-        let mut connection = self.connection().await?;
-        // The busy timeout covers readers and writers, but not another process's checkpoint.
-        for _ in 0..1000 {
-            let outcome = connection.fetch_one("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-            if outcome.try_get::<i64, _>(0)? == 0 {
+        // A checkpoint keeps writers out while it waits for a long reader, such as a backup, so it waits in slices.
+        let checkpoint = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 60000";
+        let started = Instant::now();
+        while started.elapsed() < Duration::from_secs(120) {
+            let mut connection = self.connection().await?;
+            let outcome = connection.fetch_all(checkpoint).await.inspect_err(|_| connection.close_on_drop())?;
+            drop(connection);
+            if outcome.get(1).is_some_and(|row| row.try_get::<i64, _>(0).is_ok_and(|busy| busy == 0)) {
                 return Ok(());
             }
-            tokio::time::sleep(Duration::from_millis(10)).await;
+            tokio::time::sleep(started.elapsed().min(Duration::from_millis(500))).await;
         }
         Err(sqlx::Error::Protocol("another process keeps the deleted text in the write-ahead log".to_owned()).into())
     }
@@ -137,9 +151,19 @@ fn lock_and_create(database: &Path) -> std::io::Result<File> {
     Ok(lock)
 }
 
-fn migrator() -> Migrator {
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
+/// For the first `count` migrations.
+pub(crate) fn migrator(count: usize) -> Migrator {
+    let migrations = (1..).zip(&MIGRATIONS[..count]).map(|(version, &(name, sql))| {
         Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
     });
     Migrator::with_migrations(migrations.collect())
+}
+
+impl From<MigrateError> for Error {
+    fn from(error: MigrateError) -> Self {
+        match error {
+            MigrateError::VersionMissing(_) => Self::NewerDatabase,
+            error => Self::Migration(error),
+        }
+    }
 }

@@ -14,6 +14,7 @@ mod caller;
 mod caps;
 mod chunks;
 mod database;
+mod dump;
 mod error;
 mod files;
 pub mod glossaries;
@@ -27,7 +28,7 @@ mod targets;
 pub mod team;
 
 pub use batches::{Batch, BatchFilter, NewBatch, Planned, Status};
-pub use blobs::{BlobReader, BlobWriter, Blobs};
+pub use blobs::{BlobReader, BlobWriter, Blobs, Bucket};
 pub use caller::{Caller, DEFAULT_WORKSPACE, Scope};
 pub use caps::Allowance;
 pub use chunks::{Chunk, ChunkFilter, NewChunk};

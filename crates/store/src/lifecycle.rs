@@ -26,7 +26,7 @@ pub struct Approval {
     pub is_awaited: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ChunkOutcome {
     pub targets: ChunkTargets,
     /// What enters the memory.
@@ -74,9 +74,10 @@ impl Store {
         }
         if !approval.is_awaited {
             let enqueue = sql!(
-                "INSERT INTO tasks (batch_id, position, engine, attached)
-                 SELECT batch_id, position, ?, ? FROM chunks LEFT JOIN targets USING (batch_id, position)
+                "INSERT INTO tasks (batch_id, position, workspace_id, engine, attached)
+                 SELECT batch_id, position, ?, ?, ? FROM chunks LEFT JOIN targets USING (batch_id, position)
                  WHERE batch_id = ? AND COALESCE(pending, 1) > 0",
+                &batch.workspace,
                 approval.engine,
                 batch.attached,
                 id,
@@ -228,8 +229,11 @@ pub(crate) async fn advance(connection: &mut AnyConnection, batch_id: &str) -> R
             close(connection, &batch, batch.payer(), Status::Failed, sql!("")).await
         }
         Some(batch) if batch.counts.pending == 0 => {
-            let insert = sql!("INSERT INTO tasks (batch_id, position, attached)");
-            insert.then(sql!("VALUES (?, ?, ?)", batch_id, MERGE_POSITION, batch.attached)).execute(connection).await?;
+            let insert = sql!("INSERT INTO tasks (batch_id, position, workspace_id, attached)");
+            insert
+                .then(sql!("VALUES (?, ?, ?, ?)", batch_id, MERGE_POSITION, &batch.workspace, batch.attached))
+                .execute(connection)
+                .await?;
             Ok(Some(batch))
         }
         batch => Ok(batch),

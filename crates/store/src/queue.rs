@@ -49,24 +49,47 @@ impl Lease {
 }
 
 impl Store {
-    /// Takes the next free task. Low positions go first, so that a short batch never waits for a long one.
+    /// Takes the next free task. Workspaces take turns, and within one, low positions go first, so that a short batch
+    /// never waits for a long one.
     pub async fn lease(&self, wanted: &Wanted, duration: Duration) -> Result<Option<(Lease, Task)>> {
         let token = new_id("lease");
+        let is_free = || {
+            sql!("leased_until <= ? AND (engine IN", now())
+                .then(Sql::list(&wanted.engines))
+                .then(sql!(if wanted.merges { "OR engine IS NULL)" } else { ")" }))
+        };
+        let whose = match &wanted.batch {
+            Some(id) => sql!("AND batch_id = ?", id),
+            None => sql!(
+                "AND attached = 0 AND workspace_id = (SELECT id FROM workspaces WHERE EXISTS (
+                    SELECT 1 FROM tasks WHERE workspace_id = workspaces.id AND attached = 0 AND"
+            )
+            .then(is_free())
+            .then(sql!(") ORDER BY last_turn LIMIT 1)")),
+        };
         let update = sql!(
             "UPDATE tasks SET lease = ?, leased_until = ?, attempts = attempts + 1 WHERE (batch_id, position) = (
-                SELECT batch_id, position FROM tasks WHERE leased_until <= ? AND (engine IN",
+                SELECT batch_id, position FROM tasks WHERE",
             &token,
             expiry(duration),
-            now(),
         )
-        .then(Sql::list(&wanted.engines))
-        .then(sql!(if wanted.merges { "OR engine IS NULL" } else { "" }))
-        .then(wanted.batch.as_ref().map_or(sql!(") AND attached = 0"), |id| sql!(") AND batch_id = ?", id)))
+        .then(is_free())
+        .then(whose)
         .then(sql!("ORDER BY position, batch_id LIMIT 1"))
         .then(sql!(if self.is_sqlite { "" } else { "FOR UPDATE SKIP LOCKED" }))
-        .then(sql!(") RETURNING batch_id, position, attempts"));
+        .then(sql!(") RETURNING batch_id, position, attempts, workspace_id"));
         let mut connection = self.connection().await?;
         let Some(task) = update.row(&mut connection).await? else { return Ok(None) };
+        if wanted.batch.is_none() {
+            // The row is written only when the turn passes on, so one busy workspace is no bottleneck.
+            let pass_on = sql!(
+                "UPDATE workspaces SET last_turn = (SELECT MAX(last_turn) + 1 FROM workspaces) WHERE id = ?
+                 AND EXISTS (SELECT 1 FROM workspaces other WHERE other.id <> workspaces.id
+                    AND other.last_turn >= workspaces.last_turn)",
+                task.try_get::<String, _>("workspace_id")?
+            );
+            pass_on.execute(&mut connection).await?;
+        }
         let (batch_id, position): (String, i64) = (task.try_get("batch_id")?, task.try_get("position")?);
         let attempt = get_count(&task, "attempts")?;
 

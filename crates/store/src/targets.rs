@@ -47,7 +47,7 @@ impl Counts {
 }
 
 /// All the targets of one chunk.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ChunkTargets {
     pub document: String,
     pub counts: Counts,

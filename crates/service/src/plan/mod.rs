@@ -127,7 +127,9 @@ impl Plan {
         }
         self.engines.iter().find(|tier| tier.tier == quality).ok_or_else(|| {
             let name = tier_name(quality);
-            let message = format!("The {name} engine cannot translate these languages. Choose the other quality.");
+            let reason = self.not_included.iter().find_map(|line| line.strip_prefix(&format!("The {name} quality. ")));
+            let message =
+                format!("{} The other quality is available.", reason.unwrap_or("This quality is not on offer."));
             ErrorCode::UnsupportedLanguage.error(message)
         })
     }
@@ -166,6 +168,7 @@ impl AsRef<[u8]> for Source {
 impl Service {
     pub(crate) async fn source(&self, batch: &Batch) -> Result<Source> {
         let bytes = Arc::new(self.blobs().get(&source_key(&batch.id)).await?);
+        self.make_room(bytes.len() as u64).await?;
         Ok(Source { name: batch.source_path.as_ref().unwrap_or(&batch.file_name).clone(), bytes })
     }
 }
@@ -178,6 +181,7 @@ pub(crate) async fn make(
     arguments: PlanArguments,
     refinement: Option<String>,
 ) -> Result<Planned> {
+    service.make_room(source.bytes.len() as u64).await?;
     let (shared, outlined) = (Service::clone(service), source.clone());
     let outline = move || measure::outline(&outlined, &shared.settings().config.limits);
     let input = source.clone();

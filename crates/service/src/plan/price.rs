@@ -43,7 +43,7 @@ pub(super) fn chunk_words(service: &Service, settings: &PlanSettings) -> Result<
     TIERS.into_iter().try_fold(1, |largest, tier| Ok(largest.max(engine(service, settings, tier)?.chunk_words as u64)))
 }
 
-/// Fails if neither quality can translate all the languages. The prices follow once the reuse is known.
+/// Fails if neither quality can translate all the languages now. The prices follow once the reuse is known.
 pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: &Measured) -> Result<Quote> {
     let (mut quote, mut refusal) = (Quote::default(), None);
     for tier in TIERS {
@@ -53,7 +53,7 @@ pub(super) async fn quote(service: &Service, settings: &PlanSettings, measured: 
             None => models(service, &engine.name, measured).await,
         };
         let models = match models {
-            Err(error) if error.code == ErrorCode::UnsupportedLanguage => {
+            Err(error) if matches!(error.code, ErrorCode::UnsupportedLanguage | ErrorCode::EngineUnavailable) => {
                 quote.not_included.push(format!("The {} quality. {error}", tier_name(tier)));
                 refusal = refusal.or(Some(error));
                 continue;

@@ -9,9 +9,10 @@ impl Worker {
     pub(super) async fn merge(&self, store: &Store, lease: &Lease) -> Result<()> {
         // Each attempt writes under its own prefix, so a stalled one cannot replace the files of the one that counts.
         let prefix = format!("{}/{}", lease.batch.id, lease.token);
-        let Some(ending) = self.holding(store, lease, self.ending(lease, &prefix)).await? else {
+        let Some(ending) = self.holding(store, lease, self.patiently(|| self.ending(lease, &prefix))).await? else {
             return Ok(self.service.blobs().delete_under(&prefix).await?);
         };
+        // After an error the outcome is unknown, so the files must stay.
         if !store.end_batch(lease, ending?).await? {
             self.service.blobs().delete_under(&prefix).await?;
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::TryFutureExt;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use tolka_engines::{Engine, Job, Outcome, Pair, Report, Tokens, Translated};
@@ -38,10 +39,18 @@ impl Worker {
             return Ok(());
         };
         match outcome? {
-            Ok(outcome) => store.store_chunk(lease, outcome).await?,
+            Ok(outcome) => self.store_outcome(store, lease, outcome).await?,
             Err(error) => store.end_batch(lease, Ending::Stopped { error: serde_json::to_string(&error)? }).await?,
         };
         Ok(())
+    }
+
+    /// Storing twice is harmless, since the first time ends the lease.
+    async fn store_outcome(&self, store: &Store, lease: &Lease, outcome: ChunkOutcome) -> Result<bool> {
+        if self.patience.is_zero() {
+            return Ok(store.store_chunk(lease, outcome).await?);
+        }
+        self.patiently(|| store.store_chunk(lease, outcome.clone()).err_into()).await
     }
 
     /// After the outer error, the task is tried again when its lease runs out. The inner one stops the batch, since

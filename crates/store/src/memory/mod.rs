@@ -17,6 +17,7 @@ pub use index::{BLOCK_ENTRIES, BUCKETS, FULL_BUCKET_BYTES, IndexState};
 /// Keeps the parameter of one statement, and its answer, small.
 const KEYS_AT_ONCE: usize = 100_000;
 
+#[derive(Clone)]
 pub struct NewEntry {
     pub source_language: String,
     pub target_language: String,

@@ -80,3 +80,20 @@ async fn blobs_are_deleted_by_prefix_and_damage_is_noticed() {
         assert!(matches!(blobs.get("one2/source").await, Err(Error::DamagedBlob(_))));
     }
 }
+
+#[tokio::test]
+async fn a_deletion_waits_for_every_backup_that_is_still_alive() {
+    let folder = tempfile::tempdir().unwrap();
+    let blobs = Blobs::in_folder(folder.path().to_owned(), false);
+    blobs.put("batch/source", "text").await.unwrap();
+    for (holder, duration) in [("one", crate::MINUTE), ("other", crate::MINUTE), ("killed", std::time::Duration::ZERO)]
+    {
+        blobs.pause_deleting(holder, duration).await.unwrap();
+    }
+    blobs.delete_under("batch").await.unwrap();
+    for holder in ["one", "other"] {
+        assert_eq!(blobs.get("batch/source").await.unwrap(), b"text");
+        blobs.resume_deleting(holder).await.unwrap();
+    }
+    assert!(blobs.keys("").await.unwrap().iter().all(|key| key.starts_with("pauses/killed/")));
+}

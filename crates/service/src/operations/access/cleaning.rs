@@ -33,6 +33,7 @@ impl Service {
             }
             store.unmark_loose(&batch_id).await?;
         }
+        self.blobs().delete_postponed().await?;
         self.erase_expired_batches().await
     }
 }

@@ -201,6 +201,7 @@ impl Service {
 pub(super) async fn read(call: &Call<'_>, upload_id: &str) -> Result<ReceivedFile> {
     let upload = find(call, upload_id).await?;
     SizeLimit::of(&upload.file_name, &call.service.settings().config.limits)?.check(upload.size_bytes)?;
+    call.service.make_room(upload.size_bytes).await?;
     let bytes = call.service.blobs().get(&blob_key(&upload.id)).await?;
     Ok(ReceivedFile { name: upload.file_name, bytes, is_on_disk: false })
 }
