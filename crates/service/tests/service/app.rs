@@ -16,7 +16,7 @@ use tolka_text::{Content, Piece};
 const SCRIPTED_TIERS: &str = "[tiers]\nstandard = 'scripted'\nlite = 'scripted'";
 
 /// Four words fill a chunk. It shouts its source, except that `CRASH` panics, `OUTAGE` stops it, `STALL` hangs once,
-/// `LOSE` gets no answer and `ECHO` comes back as it is. It knows no Swahili.
+/// `LOSE` gets no answer and `ECHO` comes back as it is. It knows no Swahili, and cannot reach its Icelandic model.
 struct Scripted {
     description: engines::Description,
     log: Arc<Log>,
@@ -41,6 +41,9 @@ impl engines::Engine for Scripted {
         if pair.to.tag() == "sw" {
             let (engine, pair) = (self.description.name.clone(), Box::new(pair.clone()));
             return Err(engines::Error::UnsupportedLanguage { engine, pair, others: Vec::new() });
+        }
+        if pair.to.tag() == "is" {
+            return Err(engines::Error::Unavailable("The model cannot be fetched.".to_owned()));
         }
         Ok(vec!["shouter".to_owned()])
     }
@@ -118,7 +121,11 @@ impl App {
         let files = FileAccess::within(std::slice::from_ref(&root)).unwrap();
         let session = Session { caller: Caller::local("default"), surface: Surface::McpStdio, files };
         Self {
-            service: Service::new(Settings::in_home(&home).unwrap(), engines, Role::Server),
+            service: Service::new(
+                Settings { database_url: new_postgres_schema(), ..Settings::in_home(&home).unwrap() },
+                engines,
+                Role::Server,
+            ),
             session,
             root,
             log,
@@ -178,6 +185,14 @@ impl App {
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.root.join(path)).unwrap()
     }
+}
+
+/// With `TOLKA_TEST_POSTGRES_URL`, which names a throwaway database, every test runs there in place of SQLite.
+fn new_postgres_schema() -> Option<String> {
+    let (url, schema) = (std::env::var("TOLKA_TEST_POSTGRES_URL").ok()?, tolka_store::new_id("test"));
+    let created = std::process::Command::new("psql").args([&url, "-qc", &format!("CREATE SCHEMA {schema}")]).status();
+    assert!(created.unwrap().success());
+    Some(format!("{url}{}options[search_path]={schema}", if url.contains('?') { '&' } else { '?' }))
 }
 
 /// One field of every item on a page.

@@ -135,3 +135,12 @@ async fn an_instruction_plans_afresh_and_a_refinement_adjusts() {
         assert!(plan["not_included"].to_string().contains(not_included), "{plan}");
     }
 }
+
+#[tokio::test]
+async fn one_qualitys_engine_being_down_does_not_stop_the_other() {
+    let app = App::with_config("[tiers]\nstandard = 'pseudo'\nlite = 'scripted'");
+    let batch = app.ok("create_translation", json!({ "content": "Hello", "target_languages": ["is"] })).await;
+    let lite = json!({ "batch_id": batch["id"], "expected_plan_revision": 1, "quality": "lite" });
+    app.refused("approve_translation", lite, tolka_service::ErrorCode::UnsupportedLanguage, "cannot be fetched").await;
+    assert_eq!(app.translate(&batch["id"]).await["status"], "completed");
+}

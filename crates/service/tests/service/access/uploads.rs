@@ -182,7 +182,7 @@ async fn only_the_blobs_of_a_batch_that_was_cut_short_are_orphans() {
     let home = &app.service.settings().home;
     let (kept, orphan) = (app.create(&[TEXT]).await, app.create(&[TEXT]).await);
     std::fs::create_dir(home.join("blobs/bat_of_another_database")).unwrap();
-    let store = tolka_store::Store::open(&tolka_store::Location::Sqlite(home.join("tolka.db")), 1).await.unwrap();
+    let store = tolka_store::Store::open(&app.service.settings().database(), 1).await.unwrap();
     for id in [&kept, &orphan] {
         store.mark_loose(id.as_str().unwrap()).await.unwrap();
     }
