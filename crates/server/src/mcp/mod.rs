@@ -1,6 +1,7 @@
 //! The Model Context Protocol, in version 2026-07-28 and the older ones.
 
 mod backend;
+mod card;
 mod code;
 mod completions;
 mod confirmation;

@@ -5,7 +5,7 @@ use rmcp::model::*;
 use serde_json::json;
 use tolka_service::{ErrorCode, catalogue};
 
-use super::{HOUR_MILLISECONDS, Server};
+use super::{HOUR_MILLISECONDS, Server, card};
 use crate::manual::{PAGES, Page};
 
 const JSON: &str = "application/json";
@@ -23,7 +23,7 @@ pub(super) fn list() -> Vec<Resource> {
         table("formats", "The file formats that Tolka translates, with their extensions and size limits"),
         table("languages", "The languages that Tolka knows, with their tags and names"),
     ];
-    tables.into_iter().chain(pages).collect()
+    tables.into_iter().chain(pages).chain([card::resource()]).collect()
 }
 
 pub(super) fn templates() -> Vec<ResourceTemplate> {
@@ -54,6 +54,11 @@ impl Server {
     async fn contents(&self, uri: &str) -> tolka_service::Result<ReadResourceResult> {
         let missing = || ErrorCode::NotFound.error(format!("There is no resource {uri}. List the resources."));
         let (lasting, changing) = ((HOUR_MILLISECONDS, CacheScope::Public), (0, CacheScope::Private));
+        if uri == card::URI {
+            return Ok(ReadResourceResult::new(vec![card::contents()])
+                .with_ttl_ms(lasting.0)
+                .with_cache_scope(lasting.1));
+        }
         let path: Vec<&str> = uri.strip_prefix("tolka://").unwrap_or_default().split('/').collect();
         let (text, mime_type, (ttl, scope)) = match path[..] {
             ["formats"] => {

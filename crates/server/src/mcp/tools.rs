@@ -9,7 +9,7 @@ use tolka_service::{Descriptor, Effect, ErrorCode, FileLink, Reply, Spec, Surfac
 use url::Url;
 
 use super::confirmation::Consent;
-use super::{Context, Server, resources, speaks, tasks};
+use super::{Context, Server, card, resources, speaks, tasks};
 use crate::{MAX_REQUEST_BYTES, schema};
 
 pub(super) fn check_toolsets(toolsets: &[String]) -> tolka_service::Result<()> {
@@ -47,7 +47,9 @@ fn tool(operation: &Descriptor, surface: Surface) -> Tool {
         .destructive(spec.effect == Effect::Destructive)
         .idempotent(spec.idempotent)
         .open_world(input_schema["properties"].get("file_url").is_some());
-    Tool::new(spec.name, spec.description, input_schema).with_title(spec.title).with_annotations(annotations)
+    let mut tool = Tool::new(spec.name, spec.description, input_schema).with_title(spec.title);
+    tool.meta = card::tool_meta(spec.name);
+    tool.with_annotations(annotations)
 }
 
 impl Server {

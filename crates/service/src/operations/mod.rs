@@ -12,6 +12,7 @@ mod page;
 pub mod projects;
 mod result;
 mod segments;
+mod show;
 mod submit;
 pub mod team;
 pub mod text;
@@ -23,6 +24,7 @@ pub use files::{FileEntry, ListFiles};
 pub use page::{Page, Paging};
 pub use result::{DeliveredFile, Delivery, GetBatchResultLink, ResultFormat};
 pub use segments::{LanguageGuidance, ListSegments, SegmentPage, SegmentState, SegmentView};
+pub use show::{ShowTranslation, ShownTranslation};
 pub use submit::{Flagged, Rejected, SubmitTranslations, Submitted};
 
 use std::sync::LazyLock;
@@ -34,7 +36,7 @@ use crate::{Descriptor, Error, ErrorCode, Result};
 
 /// Every operation, in the order that surfaces list them.
 pub fn all() -> &'static [&'static Descriptor] {
-    static BATCHES: [Descriptor; 12] = [
+    static BATCHES: [Descriptor; 13] = [
         Descriptor::of::<ListFiles>(),
         Descriptor::of::<CreateTranslation>(),
         Descriptor::of::<PlanTranslation>(),
@@ -47,6 +49,7 @@ pub fn all() -> &'static [&'static Descriptor] {
         Descriptor::of::<DeleteBatch>(),
         Descriptor::of::<ListSegments>(),
         Descriptor::of::<SubmitTranslations>(),
+        Descriptor::of::<ShowTranslation>(),
     ];
     static ALL: LazyLock<Vec<&Descriptor>> = LazyLock::new(|| {
         [
