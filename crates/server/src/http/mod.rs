@@ -1,12 +1,11 @@
 //! `tolka serve`: everything that is offered over HTTP.
 
 mod connections;
-mod docs;
 pub(crate) mod failure;
 pub(crate) mod files;
 mod mcp;
 mod origin;
-mod telemetry;
+pub(crate) mod telemetry;
 pub(crate) mod visitor;
 
 use std::num::NonZeroU32;
@@ -17,7 +16,7 @@ use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, put};
@@ -70,15 +69,12 @@ impl Server {
             .route(mcp::CODE_MODE, any(mcp::handle))
             .route("/uploads/{upload_id}", put(files::upload))
             .route("/downloads/{token}", get(files::download))
-            .route("/", get(docs::home))
-            .route("/docs", get(docs::index))
-            .route("/docs/{*page}", get(docs::page))
             .route("/healthz", get(health))
             .route("/metrics", get(async |visitor: Visitor| visitor.node.metrics.response()))
             .merge(rest::router(&node))
-            .merge(web::router())
+            .merge(web::router(&node))
             .merge(oauth::router())
-            .fallback(async || Failure::from(ErrorCode::NotFound.error("There is no such route. See /docs/rest.")))
+            .fallback(not_found)
             .method_not_allowed_fallback(async || {
                 let error = ErrorCode::InvalidArgument.error("This route does not take that method. See /docs/rest.");
                 Failure::new(StatusCode::METHOD_NOT_ALLOWED, error)
@@ -101,6 +97,13 @@ async fn around_request(State(node): State<Arc<Node>>, mut request: Request, nex
     response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     trace.end(&mut response, &node.metrics);
     response
+}
+
+async fn not_found(State(node): State<Arc<Node>>, request: Request) -> Response {
+    if request.headers().get(ACCEPT).is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html")) {
+        return web::not_found(&node, request).await;
+    }
+    Failure::from(ErrorCode::NotFound.error("There is no such route. See /docs/rest.")).into_response()
 }
 
 async fn health(State(node): State<Arc<Node>>) -> std::result::Result<Response, Failure> {

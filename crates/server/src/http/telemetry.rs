@@ -27,7 +27,7 @@ pub fn log_to_stderr() {
 }
 
 /// What is learnt about a request on its way, for its line in the log.
-pub(super) struct Trace {
+pub(crate) struct Trace {
     id: String,
     started: Instant,
     method: Method,
@@ -70,7 +70,7 @@ impl Trace {
         }
     }
 
-    pub fn end(&self, response: &mut Response, metrics: &Metrics) {
+    pub(super) fn end(&self, response: &mut Response, metrics: &Metrics) {
         let (elapsed, status) = (self.started.elapsed(), response.status().as_u16());
         let route = self.route.as_ref().map_or("unknown", MatchedPath::as_str);
         let (operation, error) = (self.operation.get().copied(), self.error.get().map(String::as_str));

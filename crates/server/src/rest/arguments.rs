@@ -13,7 +13,7 @@ use crate::http::{read_body, too_large};
 use crate::{Arguments, MAX_REQUEST_BYTES};
 
 /// Far more than any operation has arguments, even with a list given item by item.
-const MAX_FORM_FIELDS: usize = 1000;
+pub(crate) const MAX_FORM_FIELDS: usize = 1000;
 
 pub(super) async fn read(
     route: &Route,
@@ -87,7 +87,7 @@ async fn read_form(
         .error(format!("A form can have {MAX_FORM_FIELDS} fields. Give a long list as JSON in one.")))
 }
 
-async fn read_text(mut field: Field<'_>, room: &mut usize) -> Result<String> {
+pub(crate) async fn read_text(mut field: Field<'_>, room: &mut usize) -> Result<String> {
     let mut bytes = Vec::new();
     while let Some(chunk) = field.chunk().await.map_err(form_error)? {
         *room = room.checked_sub(chunk.len()).ok_or_else(too_large)?;
@@ -125,7 +125,7 @@ pub(super) fn add(arguments: &mut Arguments, name: &str, value: Value) -> Result
     }
 }
 
-fn form_error(error: MultipartError) -> Error {
+pub(crate) fn form_error(error: MultipartError) -> Error {
     if error.status() == StatusCode::PAYLOAD_TOO_LARGE { too_large() } else { malformed_form(&error.body_text()) }
 }
 

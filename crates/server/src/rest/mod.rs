@@ -1,6 +1,6 @@
 //! REST under `/v1`, and its OpenAPI document.
 
-mod arguments;
+pub(crate) mod arguments;
 mod events;
 mod memory;
 mod openapi;
@@ -27,9 +27,6 @@ use crate::{Arguments, MAX_REQUEST_BYTES, manual};
 pub(crate) fn router(node: &Node) -> Router<Arc<Node>> {
     let routes = routes::all();
     let document = Bytes::from(openapi::document(&routes, &node.public_url).to_string());
-    let formats = catalogue::formats(&node.service.settings().config.limits);
-    let largest_file = formats.iter().map(|format| format.max_bytes).max().unwrap_or(0);
-    let largest_form = usize::try_from(largest_file).unwrap_or(usize::MAX).saturating_add(MAX_REQUEST_BYTES);
 
     let mut router = Router::new()
         .route("/openapi.json", get(async move || ([(CONTENT_TYPE, "application/json")], document)))
@@ -41,7 +38,14 @@ pub(crate) fn router(node: &Node) -> Router<Arc<Node>> {
         let path = route.path.clone();
         router = router.route(&path, on(method, move |visitor, request| answer(route, visitor, request)));
     }
-    router.layer(DefaultBodyLimit::max(largest_form))
+    router.layer(DefaultBodyLimit::max(largest_form(node)))
+}
+
+/// In bytes, with its file.
+pub(crate) fn largest_form(node: &Node) -> usize {
+    let formats = catalogue::formats(&node.service.settings().config.limits);
+    let largest_file = formats.iter().map(|format| format.max_bytes).max().unwrap_or(0);
+    usize::try_from(largest_file).unwrap_or(usize::MAX).saturating_add(MAX_REQUEST_BYTES)
 }
 
 async fn answer(route: Arc<Route>, visitor: Visitor, request: Request) -> Result<Response, Failure> {

@@ -69,8 +69,9 @@ async fn a_bad_request_gets_an_error_that_links_to_its_code() {
 async fn the_manual_and_the_metrics_are_served() {
     let site = Site::start().await;
     let index = send(site.anonymous("GET /docs")).await.text;
-    assert!(index.contains("href=\"docs/formats/office\""));
+    assert!(index.contains("href=\"/docs/formats/office\""));
     for path in index.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next()) {
+        let path = path.trim_start_matches('/');
         assert_eq!(send(site.anonymous(&format!("GET /{path}"))).await.status, 200, "{path}");
     }
     assert!(send(site.anonymous("GET /docs/configuration.md")).await.text.contains("<h2 id=\"limits\">"));
