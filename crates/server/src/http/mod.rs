@@ -1,5 +1,6 @@
 //! `tolka serve`: everything that is offered over HTTP.
 
+mod admission;
 mod connections;
 pub(crate) mod failure;
 pub(crate) mod files;
@@ -28,6 +29,7 @@ use tokio_util::sync::CancellationToken;
 use tolka_service::{Error, ErrorCode, Result, Service};
 use url::Url;
 
+use self::admission::Admission;
 use self::failure::Failure;
 use self::telemetry::{Metrics, Trace};
 use self::visitor::Visitor;
@@ -42,6 +44,7 @@ pub(crate) struct Node {
     pub public_url: String,
     public_origin: url::Origin,
     limiter: Option<DefaultKeyedRateLimiter<String>>,
+    admission: Admission,
     metrics: Metrics,
     stop: CancellationToken,
 }
@@ -58,7 +61,15 @@ impl Server {
         check_database(&service).await?;
         let limiter = NonZeroU32::new(service.settings().rate_limit).map(Quota::per_second).map(RateLimiter::keyed);
         let metrics = Metrics::new();
-        Ok(Self(Arc::new(Node { service, public_url, public_origin: public.origin(), limiter, metrics, stop })))
+        Ok(Self(Arc::new(Node {
+            service,
+            public_url,
+            public_origin: public.origin(),
+            limiter,
+            admission: Admission::new(),
+            metrics,
+            stop,
+        })))
     }
 
     /// Serves until it is stopped, and then finishes the requests that have begun.
@@ -89,7 +100,10 @@ impl Server {
 async fn around_request(State(node): State<Arc<Node>>, mut request: Request, next: Next) -> Response {
     let trace = Arc::new(Trace::begin(&request));
     request.extensions_mut().insert(trace.clone());
-    let mut response = origin::guard(&node, request, next).await;
+    let mut response = match node.admission.admit(&request) {
+        Some(_admitted) => origin::guard(&node, request, next).await,
+        None => admission::turn_away(request.into_body()).await,
+    };
     if let Some(error) = failure::fill_in(&mut response, &node.public_url) {
         trace.record_error(&error);
     }
