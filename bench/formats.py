@@ -29,11 +29,17 @@ def whole_commands(path: Path, output: Path) -> float:
 def compare(name: str, path: Path, scratch: Path) -> list[float] | None:
     """Our time and the peer's, inside the process and as whole commands. None if the peer cannot read the file."""
     output = scratch / f"output{path.suffix}"
-    theirs = [run(peer(name, path, output)) for _ in range(REPEATS)]
+
+    def fresh() -> Path:
+        """Overwriting a file makes the file system flush it, which takes longer than many of the files do."""
+        output.unlink(missing_ok=True)
+        return output
+
+    theirs = [run(peer(name, path, fresh())) for _ in range(REPEATS)]
     if theirs[0].status:
         return None
     return [
-        min(float(succeed([ROUND_TRIP, path, output]).output) for _ in range(REPEATS)),
+        min(float(succeed([ROUND_TRIP, path, fresh()]).output) for _ in range(REPEATS)),
         min(float(result.output.split()[-1]) for result in theirs),
         min(whole_commands(path, output) for _ in range(REPEATS)),
         min(result.seconds for result in theirs),

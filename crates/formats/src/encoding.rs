@@ -128,3 +128,8 @@ pub(crate) fn declaration(bytes: &[u8]) -> Option<Range<usize>> {
     let length = head[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
     (length > 0 && head[after_name..start].contains(&b'=')).then_some(start..start + length)
 }
+
+/// The text of a file, however it was saved.
+pub fn decode_text(file: crate::File) -> Result<String> {
+    Ok(decode(file.bytes, false).map_err(|error| error.within(file.name))?.text.into_owned())
+}

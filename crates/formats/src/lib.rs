@@ -33,6 +33,7 @@ mod subtitles;
 mod tables;
 mod xml_resources;
 
+pub use encoding::decode_text;
 pub use error::{Error, Position, Result};
 pub use file::{Basis, Extraction, File, Kept, Merged, Options, Side, Translation, Translations, extract, merge};
 pub use keyed::{Entries, Entry, EntryChanges, Habits, Key, Template, edit_entries, read_entries};

@@ -64,6 +64,7 @@ impl Content {
         match (piece, self.pieces.last_mut()) {
             (Piece::Text(text), Some(Piece::Text(last))) => last.push_str(&text),
             (Piece::Text(text), _) if text.is_empty() => {}
+            (piece, None) => self.pieces = vec![piece],
             (piece, _) => self.pieces.push(piece),
         }
     }
@@ -72,6 +73,8 @@ impl Content {
         match self.pieces.last_mut() {
             Some(Piece::Text(last)) => last.push_str(text),
             _ if text.is_empty() => {}
+            // Most contents are one piece, and a vector would start with room for four.
+            None => self.pieces = vec![Piece::Text(text.to_owned())],
             _ => self.pieces.push(Piece::Text(text.to_owned())),
         }
     }

@@ -49,6 +49,9 @@ pub(crate) struct Pass<'a> {
     pub(crate) edits: Option<Vec<(Range<usize>, String)>>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kept: Vec<Kept>,
+    /// Past this many segments, the rest are only counted, in `uncollected`.
+    pub(crate) collects_at_most: usize,
+    pub(crate) uncollected: usize,
     target: &'a Language,
     options: &'a Options,
     translations: Option<&'a Translations>,
@@ -68,7 +71,7 @@ impl<'a> Pass<'a> {
     ) -> Result<Self> {
         Ok(Self {
             report: Report::default(),
-            selector: Selector::new(&options.select)?,
+            selector: Selector::new(&options.select, translations.is_none())?,
             layout: Layout::default(),
             declared_source: None,
             unpacked: (0, 0),
@@ -76,6 +79,8 @@ impl<'a> Pass<'a> {
             edits: None,
             segments: Vec::new(),
             kept: Vec::new(),
+            collects_at_most: usize::MAX,
+            uncollected: 0,
             target,
             options,
             translations,
@@ -160,6 +165,10 @@ impl<'a> Pass<'a> {
             self.report.skip("texts outside the selection");
             return Ok(None);
         }
+        if self.segments.len() >= self.collects_at_most {
+            self.uncollected += Message::count(marked, unit.syntax, unit.form, &self.rules);
+            return self.check_count(self.segments.len() + self.uncollected).map(|()| None);
+        }
         let Ok(mut message) = Message::parse(marked, unit.syntax, unit.form, &self.rules) else {
             self.report.skip("messages with invalid ICU syntax");
             self.layout.describe(|entry| entry.is_invalid = true);
@@ -184,13 +193,16 @@ impl<'a> Pass<'a> {
         }))
     }
 
-    fn identify(&mut self, unit: &Unit, segment: &mut Segment) -> Result<()> {
-        if self.identities.len() >= self.limits().segments {
-            let limit = self.limits().segments;
-            return Err(Error::TooLarge(format!(
-                "The file has more than {limit} segments. Split it, or select a part."
-            )));
+    fn check_count(&self, segments: usize) -> Result<()> {
+        let limit = self.limits().segments;
+        if segments <= limit {
+            return Ok(());
         }
+        Err(Error::TooLarge(format!("The file has more than {limit} segments. Split it, or select a part.")))
+    }
+
+    fn identify(&mut self, unit: &Unit, segment: &mut Segment) -> Result<()> {
+        self.check_count(self.identities.len() + 1)?;
         self.layout.claim_segment();
         let branch = segment.context.disambiguation.take();
         let variant = branch.as_deref().or(unit.form.map(|form| form.category.name()));
@@ -199,26 +211,24 @@ impl<'a> Pass<'a> {
         location.extend(variant.into_iter().flat_map(|variant| [" [", variant, "]"]));
         segment.location = location;
         let owned = |text: Option<&str>| text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
-        segment.context = tolka_text::Context {
-            key: unit.key.map(str::to_owned),
-            note: owned(unit.note),
-            disambiguation: [owned(unit.disambiguation), branch]
-                .into_iter()
-                .flatten()
-                .reduce(|a, b| format!("{a}, {b}")),
-            speaker: owned(unit.speaker),
-            max_length: unit.max_length,
-            part: owned(self.member.as_deref().or(unit.part)),
-        };
+        let context = &mut segment.context;
+        context.disambiguation =
+            [owned(unit.disambiguation), branch].into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));
+        // The rest is for translators, whose work is done when merging.
+        if !self.is_merging() {
+            context.key = unit.key.map(str::to_owned);
+            context.note = owned(unit.note);
+            context.speaker = owned(unit.speaker);
+            context.max_length = unit.max_length;
+            context.part = owned(self.member.as_deref().or(unit.part));
+        }
         // Equal texts at one location, as under a repeated key, are told apart by their rank in the file.
         let mut identity = segment.identity();
         while !self.identities.insert(identity) {
             identity = identity.wrapping_add(self.identities.len() as u64);
         }
-        segment.id = (0..16)
-            .rev()
-            .map(|digit| char::from(b"0123456789abcdef"[(identity >> (4 * digit)) as usize & 15]))
-            .collect();
+        let digits: [u8; 16] = std::array::from_fn(|at| b"0123456789abcdef"[(identity >> (60 - 4 * at)) as usize & 15]);
+        segment.id = str::from_utf8(&digits).unwrap_or_default().to_owned();
         Ok(())
     }
 

@@ -14,6 +14,9 @@ fn is_wide(character: char) -> bool {
 
 /// The columns that a text takes in a fixed-width font.
 pub(crate) fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
     text.chars().map(|character| 1 + usize::from(is_wide(character))).sum()
 }
 

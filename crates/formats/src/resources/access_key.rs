@@ -21,6 +21,7 @@ impl AccessKeys {
     }
 
     pub(super) fn marker(self, text: &str) -> Option<char> {
+        memchr::memchr2(b'&', b'_', text.as_bytes())?;
         let around = |marker: char| {
             let (before, after) = text.split_once(marker).filter(|_| text.len() <= LONGEST_LABEL)?;
             (after.starts_with(char::is_alphabetic) && !after.contains(marker)).then_some((before, after))

@@ -31,8 +31,9 @@ pub(super) fn number(text: &str, radix: u32, most: usize) -> Option<(u32, &str)>
 
 /// A text as C spells it between double quotes.
 pub(super) fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len() + 8);
-    for character in text.chars() {
+    let (plain, rest) = split_plain(text);
+    let mut escaped = String::with_capacity(text.len() + 8) + plain;
+    for character in rest.chars() {
         match character {
             '"' | '\\' => escaped.extend(['\\', character]),
             ' '.. => escaped.push(character),
@@ -60,4 +61,12 @@ pub(super) fn unescape_units(raw: &str, read: impl Fn(&str) -> Option<(Option<u3
     }
     units.extend(rest.encode_utf16());
     String::from_utf16_lossy(&units).into()
+}
+
+/// Splits off the start of a text that needs no escape in any format's quotes, which as a rule is all of it.
+pub(super) fn split_plain(text: &str) -> (&str, &str) {
+    let is_special = |byte: u8| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F | 0xC2 | 0xE2 | 0xEF);
+    // Without an early exit, the compiler checks many bytes at a time.
+    let has_special = text.bytes().fold(false, |found, byte| found | is_special(byte));
+    text.split_at(has_special.then(|| text.bytes().position(is_special)).flatten().unwrap_or(text.len()))
 }

@@ -65,10 +65,12 @@ impl Outline {
     }
 
     pub(super) fn add_key(&mut self, key: &str) {
-        if self.keys.len() >= MOST_NAMES || key.contains([' ', '*', '?', '{']) {
+        if self.keys.len() >= MOST_NAMES
+            || key.bytes().fold(false, |found, byte| found | matches!(byte, b' ' | b'*' | b'?' | b'{'))
+        {
             return;
         }
-        let (stem, rest) = match (key.find(['.', '[']), key.find('_')) {
+        let (stem, rest) = match (memchr::memchr2(b'.', b'[', key.as_bytes()), memchr::memchr(b'_', key.as_bytes())) {
             (Some(at), _) if at > 0 => (&key[..at], ".*"),
             (_, Some(at)) if at > 0 => (&key[..at], "_*"),
             _ => (key, ""),
@@ -80,7 +82,7 @@ impl Outline {
 
     pub(crate) fn add(names: &mut Vec<String>, name: &str) {
         let is_usable = names.len() < MOST_NAMES && (1..=LONGEST_NAME).contains(&name.len());
-        if is_usable && !names.iter().any(|known| known == name) {
+        if is_usable && !names.iter().rev().any(|known| known == name) {
             names.push(name.to_owned());
         }
     }

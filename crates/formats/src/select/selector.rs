@@ -17,13 +17,15 @@ pub(crate) struct Selector {
     pub(crate) has_destinations: bool,
     pub(crate) surveys: Surveys,
     filters: Vec<Filter>,
+    outlines_keys: bool,
+    is_empty: bool,
     asks_for_columns: bool,
     only_empty: Option<bool>,
     headings: Option<bool>,
 }
 
 impl Selector {
-    pub(crate) fn new(select: &Select) -> Result<Self> {
+    pub(crate) fn new(select: &Select, outlines_keys: bool) -> Result<Self> {
         let lists = select.clone().into_lists().into_iter();
         Ok(Self {
             outline: Outline::default(),
@@ -34,6 +36,8 @@ impl Selector {
             filters: lists
                 .map(|(axis, included, excluded)| Filter::new(axis, included, excluded))
                 .collect::<Result<_>>()?,
+            outlines_keys,
+            is_empty: select.is_empty(),
             asks_for_columns: select.in_place == Some(false) || !select.destination_columns.is_empty(),
             only_empty: select.only_empty,
             headings: select.headings,
@@ -67,13 +71,18 @@ impl Selector {
     }
 
     pub(crate) fn admits(&mut self, unit: &Unit, text: &str) -> bool {
+        if let Some(key) = unit.key.filter(|_| self.outlines_keys) {
+            self.outline.add_key(key);
+        }
+        self.outline.slides = self.outline.slides.max(unit.slide.unwrap_or(0));
+        if self.is_empty {
+            return true;
+        }
         let mut admits = self.filter(Axis::Pattern).admits(|term| term.is_found_in(text));
         if let Some(key) = unit.key {
-            self.outline.add_key(key);
             admits &= self.filter(Axis::Key).admits(|term| term.covers(key));
         }
         if let Some(slide) = unit.slide {
-            self.outline.slides = self.outline.slides.max(slide);
             for axis in [Axis::Slide, Axis::Page] {
                 admits &= self.filter(axis).admits(|term| term.has_number(slide));
             }

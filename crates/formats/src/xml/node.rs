@@ -138,7 +138,8 @@ impl<'a> Node<'a> {
     /// `xml:lang` matches that name alone; `val` also matches `w:val`, if there is no plain `val`.
     pub(crate) fn attribute_span(self, name: &str) -> Option<Range<usize>> {
         // Most attributes that are asked for are absent, which a search shows sooner than parsing does.
-        memchr::memmem::find(self.document.text[self.start_tag()].as_bytes(), name.as_bytes())?;
+        let (tag, first) = (self.document.text[self.start_tag()].as_bytes(), *name.as_bytes().first()?);
+        memchr::memchr_iter(first, tag).find(|&at| tag[at..].starts_with(name.as_bytes()))?;
         let mut prefixed = None;
         for (candidate, span) in self.attributes() {
             if candidate == name {
@@ -175,5 +176,5 @@ fn decode(raw: &str, has_references: bool) -> Cow<'_, str> {
     if raw.contains('\r') {
         return decode(&raw.replace("\r\n", "\n").replace('\r', "\n"), has_references).into_owned().into();
     }
-    has_references.then(|| unescape(raw).ok()).flatten().unwrap_or(raw.into())
+    (has_references && raw.contains('&')).then(|| unescape(raw).ok()).flatten().unwrap_or(raw.into())
 }

@@ -34,3 +34,17 @@ fn a_translation_is_wrapped_like_its_source() {
 fn binary_data_is_not_text() {
     assert_eq!(fault("a.txt", "one\ntw\0o"), (2, 3));
 }
+
+#[test]
+fn the_limit_on_segments_is_exact_although_a_large_file_is_only_counted() {
+    let limits = tolka_formats::Limits { segments: 16, ..Default::default() };
+    let options = tolka_formats::Options { limits, ..Default::default() };
+    let count = |paragraphs: usize| {
+        let text =
+            "Hello {name}\n\n{name}\n\nGoodbye\n\n42\n\n".repeat(paragraphs / 2) + &"Last".repeat(paragraphs % 2);
+        let file = tolka_formats::File { name: "a.txt", bytes: text.as_bytes() };
+        let extraction = tolka_formats::extract(file, &tolka_text::Language::english(), &options);
+        extraction.map(|extraction| extraction.segments.len()).map_err(|error| error.code())
+    };
+    assert_eq!([count(16), count(17)], [Ok(16), Err("too_large")]);
+}

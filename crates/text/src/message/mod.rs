@@ -125,6 +125,14 @@ impl<'a> Message<'a> {
         Ok(Self { steps })
     }
 
+    /// How many segments the text has. It is quick for a text without any syntax.
+    pub fn count(marked: Marked<'a>, syntax: Syntax, form: Option<&PluralForm>, rules: &Rules) -> usize {
+        if crate::placeholder::scan(marked.text, syntax.is_message).next().is_none() && !marked.text.contains('{') {
+            return crate::has_words(marked.text).into();
+        }
+        Self::parse(marked, syntax, form, rules).map_or(0, |mut message| message.segments_mut().count())
+    }
+
     /// The segments, whose id, location and context are the caller's to fill in. The branches of a choice
     /// come with a `disambiguation` that names them.
     pub fn segments_mut(&mut self) -> impl Iterator<Item = &mut Segment> {

@@ -121,9 +121,9 @@ pub(super) fn is_printable(character: char) -> bool {
 
 /// A string in the escapes that JSON, YAML and TOML have in common.
 pub(super) fn double_quoted(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    for character in text.chars() {
+    let (plain, rest) = super::quoted::split_plain(text);
+    let mut quoted = String::with_capacity(text.len() + 2) + "\"" + plain;
+    for character in rest.chars() {
         match character {
             '"' | '\\' => quoted.extend(['\\', character]),
             '\n' => quoted.push_str("\\n"),
