@@ -1,6 +1,6 @@
 //! `tolka style-guides`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tolka_client::Client;
 use tolka_service::disk::file_error;
@@ -57,9 +57,7 @@ impl Arguments {
                 show_page(console, &page, |guides| guides.iter().map(describe).collect::<Vec<_>>().join("\n"))
             }
             Some(Action::Set { name, language, text, file, formality }) => {
-                let bytes = file.map(|path| std::fs::read(&path).map_err(|error| file_error("read", &path, &error)));
-                let text =
-                    text.unwrap_or(encoding_rs::UTF_8.decode(&bytes.transpose()?.unwrap_or_default()).0.into_owned());
+                let text = text.or(file.as_deref().map(read_text).transpose()?).unwrap_or_default();
                 let formality =
                     formality.map(|name| if name == "formal" { Formality::Formal } else { Formality::Informal });
                 let guide = client.call(SetStyleGuide { name, language, text, formality }).await?;
@@ -71,6 +69,11 @@ impl Arguments {
             }
         }
     }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| file_error("read", path, &error))?;
+    Ok(tolka_formats::decode_text(tolka_formats::File { name: &path.to_string_lossy(), bytes: &bytes })?)
 }
 
 fn describe(StyleGuide { name, language, text, formality }: &StyleGuide) -> String {

@@ -13,6 +13,7 @@ mod providers;
 mod remote;
 mod sync;
 mod team;
+mod text;
 mod translate;
 
 use std::ffi::OsString;
