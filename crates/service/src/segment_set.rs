@@ -40,7 +40,7 @@ impl SegmentSet {
     }
 
     /// The name that [`Self::file_name`] was given, if this is the name of a set.
-    pub(crate) fn name_in(file_name: &str) -> Option<&str> {
+    pub fn name_in(file_name: &str) -> Option<&str> {
         file_name.strip_suffix(EXTENSION)
     }
 

@@ -42,7 +42,7 @@ fn is_read_only(spec: &Spec, surface: Surface) -> bool {
 
 fn tool(operation: &Descriptor, surface: Surface) -> Tool {
     let (spec, input_schema) = (&operation.spec, schema::input(operation, surface));
-    let annotations = ToolAnnotations::with_title(spec.title)
+    let annotations = ToolAnnotations::new()
         .read_only(is_read_only(spec, surface))
         .destructive(spec.effect == Effect::Destructive)
         .idempotent(spec.idempotent)

@@ -149,7 +149,7 @@ fn status(error: &Error) -> StatusCode {
 }
 
 /// Some messages tell an assistant which tool to call next, which is of no help on a page.
-fn for_people(error: &Error) -> &str {
+pub(super) fn for_people(error: &Error) -> &str {
     match error.code {
         ErrorCode::InsufficientScope => "Your role does not allow this. An owner of the workspace can change it.",
         ErrorCode::PlanChanged => "The plan has changed since you saw it, so nothing was started. Look it over again.",

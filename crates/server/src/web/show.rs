@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 use tolka_service::catalogue::{self, LanguageEntry};
+use tolka_service::{BatchView, SegmentSet};
 use tolka_text::Language;
 
 /// Offered without a click, before the rest.
@@ -63,6 +64,11 @@ pub(super) fn label(value: &impl Serialize) -> String {
     words
 }
 
+/// The strings of a job or a sync have no file of their own to download.
+pub(super) fn has_file(batch: &BatchView) -> bool {
+    SegmentSet::name_in(&batch.file_name).is_none()
+}
+
 /// A member by their address, and a key by the end of its id.
 pub(super) fn actor(id: &str) -> String {
     match id.strip_prefix("key_").filter(|_| !id.contains('@')) {
@@ -113,4 +119,8 @@ pub(super) fn language_choices(chosen: &[impl Display]) -> (Vec<Choice>, Vec<Cho
     let all = listed.chain(unlisted.map(|tag| (tag.as_str(), language(tag))));
     all.map(|(tag, name)| Choice { tag: tag.to_owned(), name, is_chosen: chosen.iter().any(|other| other == tag) })
         .partition(|choice| choice.is_chosen || COMMON_LANGUAGES.contains(&choice.tag.as_str()))
+}
+
+pub(super) fn is_among(item: &str, items: &[impl AsRef<str>]) -> bool {
+    items.iter().any(|other| other.as_ref() == item)
 }

@@ -119,6 +119,10 @@ impl Visit {
         Ok(())
     }
 
+    pub fn has_file(&self) -> bool {
+        self.upload.is_some()
+    }
+
     pub fn upload_id(&self) -> Result<String> {
         self.upload.clone().unwrap_or_else(|| Err(ErrorCode::InvalidArgument.error("Choose a file first.")))
     }

@@ -3,11 +3,11 @@
 use askama::Template;
 use axum::response::Response;
 use serde_json::{Value, json};
-use tolka_service::Result;
 use tolka_service::operations::Page;
 use tolka_service::operations::glossaries::{
     DeleteGlossary, EditGlossaryTerms, EditedGlossary, GetGlossary, GlossaryName, GlossaryView, ListGlossaries,
 };
+use tolka_service::{ErrorCode, Result};
 
 use crate::web::fields::link;
 use crate::web::show;
@@ -86,11 +86,12 @@ pub async fn act(visit: Visit) -> Outcome {
     }
 }
 
-/// The term that was typed or, without one, those in the form's file.
+/// The term that was typed or those in the form's file.
 async fn add_terms(visit: &Visit, mut arguments: Value) -> Result<EditedGlossary> {
-    match visit.form.get("term") {
-        Some(term) => arguments["terms"] = json!({ term: visit.form.text("translation") }),
-        None => arguments["upload_id"] = visit.upload_id()?.into(),
+    match (visit.form.get("term"), visit.has_file()) {
+        (Some(term), false) => arguments["terms"] = json!({ term: visit.form.text("translation") }),
+        (None, true) => arguments["upload_id"] = visit.upload_id()?.into(),
+        _ => return Err(ErrorCode::InvalidArgument.error("Either type a term or choose a file.")),
     }
     visit.call::<EditGlossaryTerms>(arguments).await
 }

@@ -10,6 +10,7 @@ use tolka_service::operations::{
 };
 use tolka_service::{BatchView, ErrorCode, Result, Status};
 
+use crate::web::layout::for_people;
 use crate::web::visit::{Outcome, Visit};
 use crate::web::wording::Editor;
 use crate::web::{show, wording};
@@ -82,7 +83,7 @@ pub async fn show(visit: Visit) -> Result<Response> {
     let row = |segment, problem| Row { visit: &visit, batch: &batch, segment, problem };
     // A refused segment comes first, since a filter may no longer let it through.
     let refused = match &visit.problem {
-        Some(problem) if visit.form.has("id") => Some(row(posted_segment(&visit).await?, Some(&*problem.message))),
+        Some(problem) if visit.form.has("id") => Some(row(posted_segment(&visit).await?, Some(for_people(problem)))),
         _ => None,
     };
     if let Some(row) = refused.as_ref().filter(|_| visit.wants_part) {

@@ -11,6 +11,7 @@ use tolka_service::Result;
 use tolka_service::operations::account::{
     Balance, GetCreditBalance, GetUsage, GrantCredits, SetConfirmationThreshold, Usage,
 };
+use tolka_service::operations::projects::ListProjects;
 
 use crate::web::show;
 use crate::web::visit::{Outcome, Visit};
@@ -54,8 +55,8 @@ impl Chart {
         });
         let bars: Vec<Bar> = bars.collect();
         let most = bars.iter().map(|bar| bar.words).max().unwrap_or_default().max(10);
-        // An even multiple of a power of ten, so that the middle line has a round number too.
-        let step = 2 * 10_i64.pow(most.ilog10()) / if most / 10_i64.pow(most.ilog10()) < 2 { 10 } else { 1 };
+        // Twice a power of ten, so that the middle line has a round number too.
+        let step = 2 * 10_i64.pow((most / 2).ilog10());
         Self { top: (most + step - 1) / step * step, bars }
     }
 
@@ -85,11 +86,16 @@ pub async fn show(visit: Visit) -> Result<Response> {
     let start = Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days - 1));
     let first = jiff::tz::Offset::UTC.to_datetime(start).date();
     let usage = visit.call::<GetUsage>(json!({ "from": first.to_string(), "group_by": grouping })).await?;
+    let projects = visit.list_all::<ListProjects, _>().await?;
     let used = sums_by(&usage, |_, group| group).into_iter().filter(|(_, sums)| *sums != (0, 0));
     let named = used.map(|(group, (words, credits))| match (grouping, group) {
         (_, "") => ("None".to_owned(), words, credits),
         ("language", tag) => (show::language(tag), words, credits),
-        _ => (group.to_owned(), words, credits),
+        ("user", id) => (show::actor(id), words, credits),
+        (_, id) => {
+            let project = projects.iter().find(|project| project.id == id);
+            (project.map_or(id, |project| &project.name).to_owned(), words, credits)
+        }
     });
     let mut groups: Vec<_> = named.collect();
     groups.sort_by_key(|(_, words, _)| -words);

@@ -3,6 +3,7 @@
 mod card;
 mod forms;
 mod guards;
+mod projects;
 
 use reqwest::redirect::Policy;
 use tolka_service::Tiers;
