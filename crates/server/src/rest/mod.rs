@@ -15,7 +15,8 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
 use axum::routing::{MethodFilter, get, on, post};
 use serde_json::{Value, json};
-use tolka_service::{Descriptor, Effect, Error, ErrorCode, Session, Surface, catalogue};
+use tolka_service::operations::projects::GetProjectFile;
+use tolka_service::{Descriptor, Effect, Error, ErrorCode, Operation, Session, Surface, catalogue};
 
 use self::routes::{Route, Special};
 use crate::http::failure::Failure;
@@ -53,6 +54,9 @@ async fn answer(route: Arc<Route>, visitor: Visitor, request: Request) -> Result
     visitor.admit(spec, &session)?;
     let mut arguments = arguments::read(&route, &visitor.node.service, &session, request).await?;
     match (route.special, arguments.get("format").and_then(Value::as_str)) {
+        (Special::ResultAsFile, Some("file")) if spec.name == GetProjectFile::SPEC.name => {
+            return project_file(&visitor, &session, arguments).await;
+        }
         (Special::ResultAsFile, Some("file")) => return result_file(&visitor, &session, &arguments).await,
         (Special::EventsAsCsv, Some("csv")) => {
             return Ok(events::csv(visitor, session, arguments).await?);
@@ -89,6 +93,14 @@ async fn result_file(visitor: &Visitor, session: &Session, arguments: &Arguments
     let text = |name| arguments.get(name).and_then(Value::as_str);
     let download = visitor.node.service.open_result(session, text("batch_id").unwrap_or_default(), text("language"));
     Ok(files::attachment(download.await?))
+}
+
+async fn project_file(visitor: &Visitor, session: &Session, mut arguments: Arguments) -> Result<Response, Failure> {
+    arguments.remove("format");
+    Descriptor::named(GetProjectFile::SPEC.name)?.admit(session, &mut arguments)?;
+    let request = serde_json::from_value(arguments.into())
+        .map_err(|error| ErrorCode::InvalidArgument.error(format!("The arguments are not valid: {error}.")))?;
+    Ok(files::attachment(visitor.node.service.open_project_file(session, request).await?))
 }
 
 /// What a client that has a person at hand should ask before it makes a call.

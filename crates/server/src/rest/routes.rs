@@ -50,7 +50,7 @@ const NAMED: &[(Method, &str, &str, Special)] = &[
     (Method::DELETE, "/projects/{project_id}", "delete_project", Special::None),
     (Method::PUT, "/projects/{project_id}/members", "set_project_members", Special::None),
     (Method::POST, "/projects/{project_id}/files", "add_project_file", Special::None),
-    (Method::GET, "/projects/{project_id}/files/{filename}", "get_project_file", Special::None),
+    (Method::GET, "/projects/{project_id}/files/{filename}", "get_project_file", Special::ResultAsFile),
     (Method::DELETE, "/projects/{project_id}/files/{filename}", "remove_project_file", Special::None),
     (Method::GET, "/projects/{project_id}/strings", "list_strings", Special::None),
     (Method::POST, "/projects/{project_id}/strings/tags", "tag_strings", Special::None),

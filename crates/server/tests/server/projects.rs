@@ -19,8 +19,8 @@ async fn a_project_goes_from_its_file_to_a_download() {
     assert_eq!(site.data("GET /v1/jobs?status=completed", json!({})).await[0]["id"], job["id"]);
 
     let expected = r#"{"a": "«Ópén ít»", "b": "Quit now"}"#;
-    let offer = site.data(&format!("GET {path}/files/web%2Fen.json?language=de"), json!({})).await;
-    let direct = send(site.anonymous(&format!("GET {}", text(&offer["download_url"])))).await;
+    send(site.request(&format!("GET {path}/files/en.json?format=file"))).await.refused(400, "invalid_argument");
+    let direct = send(site.request(&format!("GET {path}/files/web%2Fen.json?language=de&format=file"))).await;
     assert_eq!(direct.text, expected);
     assert!(direct.headers["content-disposition"].to_str().unwrap().starts_with("attachment; filename=\"de.json\""));
     let arguments = json!({ "project_id": id, "filename": "en.json", "language": "de" });
