@@ -117,6 +117,11 @@ impl Sql {
     }
 }
 
+/// The pattern for `LIKE ? ESCAPE '!'` that finds this text anywhere.
+pub(crate) fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
 /// Reads a column that holds a [`named_enum`].
 pub(crate) fn get_named<T: std::str::FromStr<Err = String>>(row: &AnyRow, column: &str) -> Result<T> {
     Ok(row.try_get::<String, _>(column)?.parse().map_err(|error: String| sqlx::Error::Decode(error.into()))?)

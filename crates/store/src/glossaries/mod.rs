@@ -4,7 +4,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use crate::account::{Action, Event};
-use crate::sql::{Sql, get_count};
+use crate::sql::{Sql, containing, get_count};
 use crate::{Caller, Result, Store, new_id, now};
 
 /// Well within both databases' limits on parameters.
@@ -81,7 +81,7 @@ impl Store {
         after: Option<&str>,
         limit: u64,
     ) -> Result<Vec<StoredTerm>> {
-        let pattern = search.map(|text| format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_")));
+        let pattern = search.map(containing);
         let select = sql!("SELECT * FROM terms WHERE glossary_id = ?", &glossary.id)
             .filter("AND (folded_source || ' ' || folded_target) LIKE ? ESCAPE '!'", pattern)
             .filter("AND folded_source > ?", after)

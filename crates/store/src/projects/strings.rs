@@ -4,7 +4,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::{Project, ProjectChange, ROWS_PER_STATEMENT, StringState, execute_for_all, insert_all, texts};
-use crate::sql::{Sql, get_count};
+use crate::sql::{Sql, containing, get_count};
 use crate::{Result, Store};
 
 /// One message or paragraph of a file, with all its plural forms.
@@ -57,7 +57,7 @@ impl Store {
             job_id,
         );
         if let Some(text) = search {
-            let pattern = format!("%{}%", text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+            let pattern = containing(&text.to_lowercase());
             let matches = || sql!("search_text LIKE ? ESCAPE '!'", &pattern);
             let in_translation = any_translation(sql!("AND").then(matches()));
             select = select.then(sql!("AND (")).then(matches()).then(sql!("OR")).then(in_translation).then(sql!(")"));
