@@ -76,9 +76,10 @@ fn schemas_hold_nothing_that_hosts_reject() {
         properties.chain(schema.get("items")).chain(schema["anyOf"].as_array().into_iter().flatten()).for_each(check);
     }
     let sandbox = Sandbox::with(&[]);
-    let mut server = Connection::open(sandbox.command("mcp --toolsets files"), MODERN);
+    let mut server = Connection::open(sandbox.command("mcp --toolsets files,text,projects"), MODERN);
     let list = server.request("tools/list", json!({}))["result"].take();
     assert_eq!(list["tools"][0]["name"], "get_account");
+    assert!(list["tools"].as_array().unwrap().len() <= 40);
     assert!(list.to_string().len() < 30_000, "hosts load the whole list into the model's context");
     for tool in list["tools"].as_array().unwrap() {
         assert!(tool["title"].is_string() && tool.get("outputSchema").is_none());

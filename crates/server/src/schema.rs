@@ -3,7 +3,7 @@
 use schemars::Schema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde_json::{Map, Value};
-use tolka_service::{Descriptor, Surface};
+use tolka_service::{Descriptor, Surface, operations};
 
 /// The arguments that name a place on the disk which the caller shares with Tolka.
 const LOCAL_ARGUMENTS: &[&str] = &["file_path", "output_path", "overwrite"];
@@ -18,8 +18,33 @@ pub(crate) fn input(operation: &Descriptor, surface: Surface) -> Map<String, Val
         properties.retain(|name, _| !useless.contains(&name.as_str()));
         // Over MCP it goes without saying.
         properties.retain(|name, _| name != "by_assistant" || !surface.is_mcp());
+        if surface.is_mcp() {
+            properties.iter_mut().for_each(|(name, argument)| shorten(operation, surface, name, argument));
+        }
     }
     schema
+}
+
+/// The list of tools is in a model's context at every turn. So an argument that several tools share is explained by
+/// the first of them in a toolset, and one with fields of its own is spelled out only once.
+fn shorten(operation: &Descriptor, surface: Surface, name: &str, argument: &mut Value) {
+    let Some(argument) = argument.as_object_mut() else { return };
+    argument.shift_remove("minimum");
+    let own = argument_of(operation, name);
+    let earlier = operations::all().iter().take_while(|other| other.spec.name != operation.spec.name);
+    let mut sharing = earlier.filter(|other| other.spec.surfaces.contains(&surface) && argument_of(other, name) == own);
+    if !argument.contains_key("properties") {
+        if sharing.any(|other| other.spec.toolset == operation.spec.toolset) {
+            argument.shift_remove("description");
+        }
+    } else if let Some(first) = sharing.next() {
+        argument.retain(|keyword, _| keyword == "type");
+        argument.insert("description".to_owned(), format!("As in {}.", first.spec.name).into());
+    }
+}
+
+fn argument_of<'a>(operation: &'a Descriptor, name: &str) -> Option<&'a Value> {
+    operation.input_schema().get("properties")?.get(name)
 }
 
 /// An optional argument is simply not required, so nothing needs to say that it may be `null`.

@@ -5,7 +5,7 @@ use sqlx::any::AnyRow;
 
 use crate::account::{Action, Event};
 use crate::chunks::insert_chunks;
-use crate::sql::{get_count, get_named};
+use crate::sql::{containing, get_count, get_named};
 use crate::{Caller, Counts, NewChunk, Result, Store, TokenCounts, now};
 
 named_enum! {
@@ -220,13 +220,12 @@ impl Store {
 
     /// Newest first.
     pub async fn batches(&self, caller: &Caller, filter: BatchFilter, limit: u64) -> Result<Vec<Batch>> {
-        let escaped = |text: String| text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
         let select = sql!("SELECT * FROM batches WHERE expires_at = 0 AND")
             .then(caller.can_see())
             .filter("AND status = ?", filter.status.map(Status::name))
             .filter("AND archived = ?", filter.archived)
             .filter("AND attached = ?", filter.attached)
-            .filter("AND search_text LIKE ? ESCAPE '!'", filter.search.map(|text| format!("%{}%", escaped(text))))
+            .filter("AND search_text LIKE ? ESCAPE '!'", filter.search.map(|text| containing(&text.to_lowercase())))
             .filter("AND quality = ?", filter.quality)
             .filter("AND created_at >= ?", filter.created_after)
             .filter("AND created_at < ?", filter.created_before)

@@ -55,6 +55,26 @@ async fn every_older_version_is_served_without_a_session() {
 }
 
 #[tokio::test]
+async fn all_tools_together_stay_small() {
+    let site = Site::start().await;
+    let key = site.new_key(json!(tolka_service::Scope::ALL)).await;
+    let answer = send(site.mcp_request(&key, &json!({}), "tools/list", json!({}))).await;
+    let tools = answer.ok()["result"]["tools"].as_array().unwrap().clone();
+    assert!(tools.len() <= 40 && answer.text.len() <= 30_000, "{} tools in {} bytes", tools.len(), answer.text.len());
+
+    let argument = |tool: &str, name: &str| {
+        tools.iter().find(|listed| listed["name"] == tool).unwrap()["inputSchema"]["properties"][name].clone()
+    };
+    assert!(argument("create_translation", "select")["properties"]["keys"].is_object());
+    assert_eq!(
+        argument("create_job", "select"),
+        json!({ "type": "object", "description": "As in create_translation." })
+    );
+    assert_eq!(argument("plan_translation", "engine"), json!({ "type": "string" }));
+    assert_eq!(argument("create_job", "engine"), argument("create_translation", "engine"));
+}
+
+#[tokio::test]
 async fn the_tools_follow_the_key_and_the_transport() {
     let site = Site::start().await;
     let list = site.mcp(&json!({}), "tools/list", json!({})).await["result"].take();

@@ -15,7 +15,7 @@ use crate::{BatchView, Call, Confirmation, Effect, ErrorCode, Operation, Result,
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ApproveTranslation {
     pub batch_id: String,
-    /// The `plan_revision` of the plan that the user accepted.
+    /// The `plan_revision` that the user accepted.
     pub expected_plan_revision: u64,
     /// `standard` (the default) reads better; `lite` is faster and costs a third.
     pub quality: Option<Quality>,

@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_millis(250);
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetBatch {
     pub batch_id: String,
-    /// Wait up to this long (at most 50) for the batch to stop running.
+    /// At most 50.
     pub wait_seconds: Option<u64>,
 }
 
@@ -59,14 +59,13 @@ impl Operation for GetBatch {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListBatches {
     pub status: Option<Status>,
-    /// `true` lists the archived batches, which are otherwise left out.
+    /// `true` lists the archived ones instead.
     pub archived: Option<bool>,
     /// Part of the name or the file name.
     pub search: Option<String>,
     pub quality_tier: Option<Quality>,
     /// A date (midnight UTC) or an RFC 3339 time.
     pub created_after: Option<String>,
-    /// A date (midnight UTC) or an RFC 3339 time.
     pub created_before: Option<String>,
     #[serde(flatten)]
     pub paging: Paging,

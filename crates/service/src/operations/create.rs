@@ -31,12 +31,10 @@ impl Operation for CreateTranslation {
     const SPEC: Spec = Spec {
         name: "create_translation",
         title: "Create a translation",
-        description: "Hand Tolka a file and get a batch with a plan: what will be translated and what will not, by \
-            which engine, and at what price. Nothing is translated or spent until approve_translation. Name the \
-            languages in `target_languages` or in `instruction`; without any, the batch suggests instructions for \
-            plan_translation. Give the file in exactly one way; `content` is for short text only. Repeating an \
-            `upload_id` returns the same batch. If you cannot hand the file over, say so at once and offer the \
-            `tolka translate` command or an HTTPS link.",
+        description: "Hand Tolka a file, in exactly one way, and get a batch with a plan and a price. Nothing is \
+            spent until approve_translation. Name the languages in `target_languages` or `instruction`. `content` is \
+            for short text only. If you cannot hand the file over, say so at once and offer the web app, `tolka \
+            translate` or an HTTPS link.",
         toolset: "files",
         scope: Scope::BatchesCreate,
         effect: Effect::Changes,
@@ -170,9 +168,9 @@ impl Operation for PlanTranslation {
     const SPEC: Spec = Spec {
         name: "plan_translation",
         title: "Plan a translation",
-        description: "Make or change the plan of a batch that is not yet approved. `instruction` plans afresh, while \
-            `refinement` and the other arguments adjust the current plan. It is free, and raises `plan_revision`. \
-            For a stopped batch, it quotes the rest. Tell the user what is in `not_included`.",
+        description: "Plan a batch that is not yet approved, with the arguments of create_translation. `instruction` \
+            plans afresh; `refinement` and the others adjust. It is free, and raises `plan_revision`. For a stopped \
+            batch, it quotes the rest. Tell the user what is in `not_included`.",
         toolset: "files",
         scope: Scope::BatchesCreate,
         effect: Effect::Changes,

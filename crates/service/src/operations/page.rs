@@ -7,7 +7,7 @@ use crate::{Error, ErrorCode};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Paging {
-    /// How many items to return: 25 by default, at most 100.
+    /// 25 by default, at most 100.
     pub limit: Option<u64>,
     /// The `next_cursor` of the page before.
     pub cursor: Option<String>,

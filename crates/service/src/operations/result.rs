@@ -26,7 +26,7 @@ pub enum ResultFormat {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetBatchResultLink {
     pub batch_id: String,
-    /// `link` (the default) gives a link or a path. `content` returns a text file under 2 MB instead.
+    /// By default a link or a path. `content` is for text under 2 MB.
     pub format: Option<ResultFormat>,
     /// Only the file for this language.
     pub language: Option<String>,
@@ -75,9 +75,8 @@ impl Operation for GetBatchResultLink {
     const SPEC: Spec = Spec {
         name: "get_batch_result_link",
         title: "Get the translated file",
-        description: "Get the result of a completed batch: one file for each language, unless the format holds them \
-            all. Over HTTP, give the user `download_url`, which lasts 30 minutes and is a ZIP for several files. Over \
-            stdio, each file is written beside its source or to `output_path`. Ask for `content` only to read a short \
+        description: "Get a completed batch's files. Over HTTP, give the user `download_url`, which lasts 30 minutes \
+            and is a ZIP for several. Over stdio, they are written to disk. Ask for `content` only to read a short \
             text: hosts cut long results.",
         toolset: "files",
         scope: Scope::BatchesRead,

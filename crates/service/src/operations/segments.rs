@@ -32,13 +32,11 @@ pub enum SegmentState {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListSegments {
     pub batch_id: String,
-    /// Only this target language.
     pub language: Option<String>,
     /// `failed` segments kept their source text; `flagged` ones were translated and need a look.
     pub state: Option<SegmentState>,
-    /// Part of the source, the translation or the location, in any letter case.
+    /// In the source, the translation or the location.
     pub search: Option<String>,
-    /// Only this segment.
     pub segment_id: Option<String>,
     #[serde(flatten)]
     pub paging: Paging,

@@ -56,8 +56,8 @@ impl Operation for CreateUploadUrl {
         description: "Upload a file that you can read: PUT its exact bytes to `upload_url` with `headers`, once, \
             within 10 minutes. Then pass `upload_id` to create_translation within an hour, also if the PUT's reply was \
             lost. `headers` holds a secret: never show or log it, or follow a redirect with it. If you cannot read the \
-            file or send a PUT, say so at once and offer `tolka translate` or an HTTPS link. Never claim an upload \
-            that you did not make, or ask for an API key.",
+            file or send a PUT, say so at once and offer the web app, `tolka translate` or an HTTPS link. Never \
+            claim an upload that you did not make, or ask for an API key.",
         toolset: "files",
         scope: Scope::BatchesCreate,
         effect: Effect::Changes,
