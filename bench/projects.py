@@ -17,7 +17,7 @@ from server import first_line, started
 STRINGS = 100_000
 TAGGED_EVERY = 100
 REPEATS = 9
-WORDS = "open close save delete account order basket invoice window folder message picture your the this new".split()
+WORDS = ("open", "close", "save", "account", "order", "basket", "invoice", "folder", "picture", "your", "the", "new")
 SEARCHES = {
     "a common word and a tag": "search=invoice&tags=release",
     "a missing word and a tag": "search=zebra&tags=release",
