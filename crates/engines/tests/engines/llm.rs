@@ -224,6 +224,8 @@ async fn a_prompt_has_a_stable_prefix_and_only_what_its_items_need() {
         keyed("cart.count", "<x1/> Acme items", &[CodeKind::Count]),
     ];
     (segments[1].context.note, segments[1].context.max_length) = (Some("close\ntightly".into()), Some(9));
+    (segments[0].context.note, segments[2].context.note) =
+        (Some("Empty the cart.".into()), Some("close\ntightly".into()));
     segments[2].plural = Some(PluralForm::covering(PluralCategory::Few, &[2, 3]));
     let mock = Provider::translating();
     let engine = llm(Protocol::Anthropic, settings(&mock), 4096);
@@ -233,7 +235,7 @@ async fn a_prompt_has_a_stable_prefix_and_only_what_its_items_need() {
     let [first, second] = &mock.requests()[..] else { panic!() };
     let expected = "<context>\nEarlier: Empty the basket = Früher\nBefore: Your &lt;cart&gt;\n</context>\n\
         <t1 cart.clear>Empty the cart</t>\n<t2 max 9 characters; close tightly>Seal</t>\n\
-        <t3 .count; x1=number; x2=Acme; plural form for 2><x1/> <x2/> items</t>\n";
+        <t3 .count; x1=number; x2=Acme; plural form for 2; as t2><x1/> <x2/> items</t>\n";
     assert_eq!([first.last(), second.last()], [expected, "<t1>Goodbye</t>\n"]);
     assert_eq!(first.system(), second.system());
     assert!(

@@ -96,6 +96,7 @@ async fn a_lasting_error_stops_at_once_and_never_shows_the_key() {
         ("openai", 200, json!({"error": {"code": 402, "message": "No credits"}}), spent),
         ("openai", 200, json!({"greeting": "hello"}), "not in the format"),
         ("anthropic", 401, error(SECRET), wrong),
+        ("anthropic", 400, error("prompt is too long"), "Set `context_tokens`"),
         ("anthropic", 402, error("Billing"), spent),
         ("anthropic", 400, error("Your credit balance is too low"), spent),
         ("anthropic", 429, json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}), spent),
@@ -145,11 +146,9 @@ async fn a_silent_provider_times_out() {
 }
 
 #[tokio::test]
-async fn an_objection_or_a_full_context_fails_only_the_text_that_causes_it() {
+async fn an_objection_fails_only_the_text_that_causes_it() {
     for (kind, status, body) in [
         ("openai", 400, json!({"error": {"code": "content_filter"}})),
-        ("openai", 400, json!({"error": {"code": "context_length_exceeded"}})),
-        ("anthropic", 400, json!({"error": {"message": "prompt is too long"}})),
         ("gemini", 200, json!({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})),
         ("deepl", 413, json!({})),
         ("deepl", 400, json!({"message": "Tag handling parsing failed, please check input."})),
@@ -165,6 +164,15 @@ async fn an_objection_or_a_full_context_fails_only_the_text_that_causes_it() {
             translate(&*engine(kind, settings(&mock)), &job(&[]), &["Run", "Kill the guard", "Hide"]).await;
         assert_eq!((targets(&translated).join(" "), translated.stopped), ("RUN FAILED HIDE".into(), None), "{kind}");
     }
+}
+
+#[tokio::test]
+async fn a_request_beyond_the_context_is_divided() {
+    let too_long = Reply::Status(400, json!({"error": {"code": "context_length_exceeded"}}));
+    let mock =
+        Provider::start(move |request| if request.items().len() > 2 { too_long.clone() } else { request.translate() });
+    assert_eq!(targets(&translate(&*engine("openai", settings(&mock)), &job(&[]), &["Text"; 4]).await), ["TEXT"; 4]);
+    assert_eq!(mock.texts().iter().map(Vec::len).collect::<Vec<_>>(), [4, 2, 2]);
 }
 
 #[tokio::test]

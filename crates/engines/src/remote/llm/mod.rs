@@ -1,6 +1,7 @@
 //! Translation by a chat model.
 
 mod answer;
+mod frames;
 mod prompt;
 
 use async_trait::async_trait;
@@ -9,6 +10,7 @@ use tolka_text::IssueCode;
 
 use super::dispatch::{self, Sender, Sent, WHOLE_REQUEST};
 use crate::{Attempt, Description, Engine, Error, Follows, Item, Job, Pair, Report};
+use frames::Frames;
 use prompt::Prompt;
 
 /// Longer chunks would save little more of the prompt, and leave less to do in parallel.
@@ -76,7 +78,7 @@ impl Sender for Session<'_> {
     fn share(&self, item: &Item) -> usize {
         let written = estimate_tokens(&item.segment.source.to_wire()) * EXPANSION + answer::FRAME_TOKENS;
         let answer_share = written * WHOLE_REQUEST / self.model.settings().max_output_tokens as usize;
-        let prompt_share = estimate_tokens(&prompt::frame(1, item, None)) * WHOLE_REQUEST / self.prompt_room;
+        let prompt_share = estimate_tokens(&Frames::default().next(item)) * WHOLE_REQUEST / self.prompt_room;
         let was_mistranslated =
             item.issues.iter().any(|issue| issue.is_error() && issue.code != IssueCode::NoTranslation);
         let goes_alone = was_mistranslated || answer::could_forge(&item.segment.source);
@@ -84,15 +86,24 @@ impl Sender for Session<'_> {
     }
 
     async fn send(&self, items: &[Item<'_>]) -> Result<Sent, tolka_llm::Error> {
-        let answer = self.model.ask(&self.prompt.system, &self.prompt.question(items, self.prompt_room)).await?;
-        let is_cut = answer.ending == Ending::Cut;
-        if is_cut && answer.text.is_empty() && matches!(items, [item] if self.share(item) < WHOLE_REQUEST / 4) {
-            return Err(tolka_llm::Error::Unavailable(format!(
+        let answer = self.model.ask(&self.prompt.system, &self.prompt.question(items, self.prompt_room)).await;
+        // If even this is too much, the settings are at fault, and dividing would only multiply the requests.
+        let is_small = matches!(items, [item] if self.share(item) < WHOLE_REQUEST / 4);
+        let advice = match answer {
+            Err(tolka_llm::Error::TooLong(reason)) if is_small => {
+                format!("{reason} Set `context_tokens` and `max_output_tokens` in config.toml to the model's limits.")
+            }
+            Ok(answer) if is_small && answer.ending == Ending::Cut && answer.text.is_empty() => format!(
                 "The model of the {} engine uses up its tokens before it answers. Raise `max_output_tokens` in \
                  config.toml.",
                 self.provider().name()
-            )));
-        }
-        Ok(Sent { targets: answer::read(&answer, items), is_cut, tokens: answer.tokens })
+            ),
+            answer => {
+                let answer = answer?;
+                let is_cut = answer.ending == Ending::Cut;
+                return Ok(Sent { targets: answer::read(&answer, items), is_cut, tokens: answer.tokens });
+            }
+        };
+        Err(tolka_llm::Error::Unavailable(advice))
     }
 }
