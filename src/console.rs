@@ -121,6 +121,6 @@ pub fn short_path(path: &Path) -> String {
 }
 
 /// Text from a file must not be able to steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{FFFD}")
 }

@@ -5,10 +5,11 @@ mod engines;
 use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use serde::Deserialize;
-use tolka_engines::{Engines, Hub, Local, LocalSettings, Pseudo, Quality};
+use tolka_engines::{Engine, Engines, Hub, Local, LocalSettings, Pseudo, Quality};
 use tolka_formats::{FontFolders, Limits, Options};
 use tolka_store::{Bucket, Location};
 
@@ -61,6 +62,17 @@ impl Config {
     /// What extract and merge are given, before a source language and a selection.
     pub fn format_options(&self) -> Options {
         Options { limits: self.limits.clone(), fonts: self.fonts.clone(), ..Options::default() }
+    }
+
+    /// The language model to use where none is named: that of a tier, or else the first by name.
+    pub fn default_llm<'a>(&self, engines: &'a Engines) -> Option<&'a Arc<dyn Engine>> {
+        let tiers = [&self.tiers.standard, &self.tiers.lite].into_iter().filter_map(|name| engines.get(name).ok());
+        tiers.chain(engines.all()).find(|engine| engine.chat_model().is_some())
+    }
+
+    /// The environment variables that hold the engines' keys.
+    pub fn key_variables(&self) -> impl Iterator<Item = &str> {
+        self.engines.values().filter_map(EngineConfig::key_variable)
     }
 }
 

@@ -51,6 +51,15 @@ pub(super) struct Remote {
 }
 
 impl EngineConfig {
+    pub(super) fn key_variable(&self) -> Option<&str> {
+        match self {
+            Self::Local { .. } => None,
+            Self::OpenAi(remote) | Self::Anthropic(remote) | Self::Gemini(remote) | Self::DeepL(remote) => {
+                remote.api_key_env.as_deref()
+            }
+        }
+    }
+
     pub(super) fn add_to(&self, engines: &mut Engines, name: &str, settings: &Settings) -> Result<()> {
         match self {
             Self::Local { model } => engines.add(settings.local_engine(name, model.clone())),
