@@ -97,3 +97,51 @@ fn a_recurring_term_has_one_rendering_across_chunks() {
     let renderings: HashSet<&str> = translated.split([' ', ',']).filter(|word| word.starts_with("Wart")).collect();
     assert!(renderings.len() == 1 && mock.requests().len() > 4, "{renderings:?} {:?}", mock.texts());
 }
+
+const TABLE: [(&str, &str); 1] = [("shop.csv", "sku,title,blurb\nA1,Red kettle,Boils fast and quietly\n")];
+const BEYOND_THE_GRAMMAR: &str = "--instruction Our~Munich~customers~need~just~the~sales~pitch";
+
+#[test]
+fn a_model_reads_only_the_instructions_that_the_grammar_cannot() {
+    let changes =
+        json!({"targets": ["de"], "select": {"columns": ["blurb"]}, "guidance": ["sales pitch", "Swear a lot"]});
+    let mock = Provider::start(move |_| Reply::Text(format!("```json\n{changes}\n```")));
+    let sandbox = configured(&TABLE, &mock.config("gemini"));
+    sandbox.ok("translate shop.csv --dry-run --instruction Only~the~title~column~into~German");
+    assert_eq!(mock.requests().len(), 0);
+    let plan = sandbox.ok(&format!("translate shop.csv --dry-run --json {BEYOND_THE_GRAMMAR}")).json()["plan"].take();
+    assert_eq!([&plan["languages"][0]["target"], &plan["totals"]["words"]], [&json!("de"), &json!(4)]);
+    assert!(plan["assumptions"].to_string().contains(&format!("scripted at {}", mock.host)), "{plan}");
+    assert!(plan["special_rules"].to_string().contains("sales pitch") && !plan.to_string().contains("Swear"), "{plan}");
+    let [request] = &mock.requests()[..] else { panic!() };
+    assert!(request.last().contains("blurb") && !request.last().contains("kettle"));
+}
+
+#[test]
+fn a_model_cannot_choose_the_engine_and_its_failure_leaves_the_grammars_reading() {
+    for (reply, setting, reason) in [
+        (Reply::Text(r#"{"targets": ["fr"], "engine": "house"}"#.into()), "", "not a plan"),
+        (Reply::Text(r#"{"targets": ["Elvish"]}"#.into()), "", "not a plan"),
+        (Reply::Status(402, json!({})), "", "is spent"),
+        (Reply::Text("{}".into()), "daily_words = 10", "daily cap"),
+    ] {
+        let mock = Provider::start(move |_| reply.clone());
+        let sandbox = configured(&TABLE, &(mock.config("openai") + setting));
+        let line = format!("translate shop.csv --to de --engine pseudo --dry-run --json {BEYOND_THE_GRAMMAR}");
+        let plan = sandbox.ok(&line).json()["plan"].take();
+        assert_eq!(plan["engines"][0]["engine"], "pseudo");
+        assert!(plan["assumptions"].to_string().contains(reason), "{plan}");
+        assert!(plan["not_included"].to_string().contains("not understood"), "{plan}");
+    }
+}
+
+#[test]
+fn no_model_sees_the_outline_if_the_user_or_the_operator_keeps_it_local() {
+    let mock = Provider::translating();
+    for (setting, engine) in [("", "local"), ("instruction_engine = 'local'\n", "house")] {
+        let mut sandbox = configured(&TABLE, &format!("{setting}{}", mock.config("openai")));
+        sandbox.environment.push(("HF_HUB_OFFLINE", "1".into()));
+        let finished = sandbox.run(&format!("translate shop.csv --engine {engine} --dry-run {BEYOND_THE_GRAMMAR}"));
+        assert!(mock.requests().is_empty() && !finished.stderr.contains("config.toml"), "{finished:?}");
+    }
+}

@@ -77,9 +77,7 @@ pub(super) fn apply(mut plan: Compiled, edits: Vec<Edit>, outline: &Outline) -> 
                 plan.formality = formality.or(plan.formality);
                 add(&mut plan.guidance, words);
             }
-            Edit::Unclear(words) => {
-                add(&mut plan.not_included, format!("\"{words}\" was not understood, and has no effect."))
-            }
+            Edit::Unclear(words) => add(&mut plan.not_included, not_understood(&words)),
         }
     }
     // Columns whose names tell no language go with the languages in order.
@@ -199,7 +197,11 @@ fn direct(plan: &mut Compiled, language: Language, column: String) {
     plan.select.destination_columns.insert(language, column);
 }
 
-fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+pub(super) fn not_understood(words: &str) -> String {
+    format!("\"{words}\" was not understood, and has no effect.")
+}
+
+pub(super) fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }

@@ -1,4 +1,5 @@
-//! Compiles a plain-language instruction into the typed parts of a plan, with a grammar and no LLM.
+//! Compiles a plain-language instruction into the typed parts of a plan, with a grammar. `reader` adds a
+//! language model for what the grammar cannot read.
 //!
 //! The text is read as statements, each of which yields edits to the plan. Every word of a statement must be
 //! accounted for, or none of its edits is made and its words are quoted back. That is why an unknown way of saying
@@ -12,6 +13,7 @@ mod languages;
 mod names;
 mod numbers;
 mod objects;
+mod reader;
 mod request;
 mod suggest;
 mod tokens;
@@ -22,6 +24,7 @@ pub use tolka_engines::Formality;
 use tolka_formats::{Outline, Select};
 use tolka_text::Language;
 
+pub(crate) use reader::Reader;
 pub use suggest::suggest;
 
 /// In characters. The grammar backtracks, so its input is bounded.
@@ -40,6 +43,8 @@ pub struct Compiled {
     pub guidance: Vec<String>,
     /// A sentence for each clause that will have no effect, which quotes it.
     pub not_included: Vec<String>,
+    /// Says which model was shown the instruction, if one was.
+    pub assumptions: Vec<String>,
 }
 
 /// `outline` is that of the file with nothing selected.
@@ -49,13 +54,18 @@ pub fn compile(text: &str, outline: &Outline) -> Compiled {
 
 /// Adjusts an earlier result. Languages and selections add up, unless the text says "only" or "instead".
 pub fn refine(mut earlier: Compiled, text: &str, outline: &Outline) -> Compiled {
-    if text.chars().count() > LONGEST_INSTRUCTION {
+    let Some(edits) = edits(text, outline) else {
         earlier.not_included.push(format!(
             "The instruction is longer than {LONGEST_INSTRUCTION} characters, and none of it was read. \
              Give long guidance as custom_instructions, and lists of terms as keep or a glossary."
         ));
         return earlier;
-    }
-    let tokens = tokens::split(text);
-    edit::apply(earlier, clauses::read(cursor::Cursor::new(text, &tokens, outline)), outline)
+    };
+    edit::apply(earlier, edits, outline)
+}
+
+/// `None` if the text is too long to read.
+fn edits(text: &str, outline: &Outline) -> Option<Vec<edit::Edit>> {
+    (text.chars().count() <= LONGEST_INSTRUCTION)
+        .then(|| clauses::read(cursor::Cursor::new(text, &tokens::split(text), outline)))
 }

@@ -31,7 +31,11 @@ pub(super) fn describe(settings: &PlanSettings, measured: Measured, quote: Quote
         will_translate: measured.languages.iter().map(will_translate).collect(),
         will_not_touch,
         special_rules: special_rules(settings, &measured, &quote),
-        assumptions: [source_language(&measured)].into_iter().chain(remarks(|report| &report.notes)).collect(),
+        assumptions: [source_language(&measured)]
+            .into_iter()
+            .chain(settings.asked.assumptions.iter().cloned())
+            .chain(remarks(|report| &report.notes))
+            .collect(),
         warnings: remarks(|report| &report.warnings),
         not_included: distinct(not_included.chain(glossaries).chain(style_guide).chain(quote.not_included)),
         credits: Credits { standard: credits(Quality::Standard), lite: credits(Quality::Lite) },

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use tolka_formats::{Limits, Options, Outline, Select};
 use tolka_text::Language;
 
-use crate::instruction::{self, Compiled};
+use crate::instruction::{self, Compiled, Reader};
 use crate::operations::text::StyleGuide;
-use crate::{ErrorCode, Result, SegmentSet};
+use crate::{ErrorCode, Result, SegmentSet, Service};
 
 pub(crate) const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
 const MAX_KEPT_TERMS: usize = 10_000;
@@ -53,12 +53,13 @@ pub(crate) struct PlanSettings {
 }
 
 impl PlanSettings {
-    /// `outline` walks the file, so it is called only if there are words to read.
+    /// `outline` walks the file, so it is called only if there are words to read. A model may read them, so this blocks.
     pub fn updated(
         mut self,
         arguments: PlanArguments,
         refinement: Option<String>,
         outline: impl FnOnce() -> Result<Outline>,
+        service: &Service,
     ) -> Result<Self> {
         arguments.check_sizes()?;
         let [instruction, refinement] =
@@ -71,16 +72,17 @@ impl PlanSettings {
         if !given.is_empty() {
             self.asked.targets = given.clone();
         }
+        let reader = Reader::new(service, arguments.engine.as_deref().or(self.engine.as_deref()));
         if let Some(text) = instruction {
             let is_afresh = given.is_empty() && !instruction::compile(text, &outline).targets.is_empty();
             let targets = if is_afresh { Vec::new() } else { self.asked.targets };
             // A new instruction says afresh what to translate, but not where the text may go or stay.
             let asked = Compiled { source: self.asked.source, targets, ..Compiled::default() };
-            let asked = instruction::refine(asked, text, &outline);
+            let asked = reader.read(asked, text, &outline, given.is_empty());
             self = Self { asked, engine: self.engine, remember: self.remember, reuse: self.reuse, ..Self::default() };
         }
         if let Some(text) = refinement {
-            self.asked = instruction::refine(self.asked, text, &outline);
+            self.asked = reader.read(self.asked, text, &outline, false);
         }
         if !given.is_empty() {
             confine_targets(&mut self.asked, given);
