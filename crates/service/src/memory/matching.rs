@@ -15,7 +15,7 @@ use super::sentences::{Excerpt, Sentence, split};
 use super::{Entry, Guide, Reuse, Shelves};
 use crate::documents::Sources;
 use crate::service::blocking;
-use crate::{Result, Service};
+use crate::{Origin, Result, Service};
 
 const SEGMENTS_WORTH_A_THREAD: usize = 10_000;
 
@@ -161,7 +161,7 @@ impl Matcher {
         pieced.or_else(|| whole.map(|(target, issues, _)| Reuse::of_whole(index, target, issues)))
     }
 
-    /// For each reader, the best entry that it may reuse. Among equals, one with the same key wins, then the newest.
+    /// For each reader, the best entry that it may reuse. Importing a file again must not undo a person's correction.
     fn best(&mut self, fetched: &Fetched, guide: &Guide, segment: &Segment) -> Result<Vec<Option<Found>>> {
         let mut entries = Vec::new();
         for stored in fetched.under(self.shelves.key(segment)) {
@@ -172,7 +172,7 @@ impl Matcher {
         }
         entries.sort_by_key(|(id, entry)| {
             let has_same_key = entry.segment.context.key.is_some() && entry.segment.context.key == segment.context.key;
-            Reverse((entry.trust(), has_same_key, entry.updated_at, *id))
+            Reverse((entry.trust(), has_same_key, entry.origin == Origin::Person, entry.updated_at, *id))
         });
         let mut found: Vec<Option<Found>> = Vec::new();
         for reader in &self.readers {

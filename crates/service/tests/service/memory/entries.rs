@@ -1,7 +1,7 @@
 //! Importing, exporting and erasing entries, and who sees them.
 
 use serde_json::json;
-use tolka_service::ErrorCode;
+use tolka_service::{Caller, ErrorCode};
 
 use super::*;
 
@@ -86,4 +86,25 @@ async fn entries_are_erased_by_id_with_their_sentences_or_by_a_condition() {
         assert_eq!(app.ok("delete_memory", which.clone()).await["deleted"], deleted, "{which}");
         assert!(which["ids"] == json!([]) || search(&app, "The wall is blue.").await["data"] == json!([]));
     }
+}
+
+#[tokio::test]
+async fn a_projects_entries_stay_with_those_who_see_the_project() {
+    let mut app = app();
+    let project = json!({ "name": "Merger", "source_language": "en", "target_languages": ["de"] });
+    let project = app.ok("create_project", project).await["id"].take();
+    app.ok(
+        "add_project_file",
+        json!({ "project_id": project, "filename": "en.json", "content": r#"{"a": "We buy Acme"}"# }),
+    )
+    .await;
+    let job = app.ok("create_job", json!({ "project_id": project, "name": "All" })).await;
+    app.translate(&job["batch_id"]).await;
+    for (projects, seen) in [(vec![project.as_str().unwrap().to_owned()], 1), (Vec::new(), 0)] {
+        app.session.caller = Caller { projects: Some(projects), ..app.session.caller.clone() };
+        assert_eq!(search(&app, "We buy Acme!").await["data"].as_array().unwrap().len(), seen);
+        assert_eq!(count(&app).await, seen);
+        assert_eq!(plan(&app, "We buy Acme", json!({})).await["plan"]["totals"]["reused_words"], 3 * seen);
+    }
+    assert_eq!(app.ok("delete_memory", json!({ "all": true })).await["deleted"], 0);
 }

@@ -113,6 +113,10 @@ async fn people_and_imports_outrank_assistants_and_engines() {
     assert_eq!(run(&app, text, json!({})).await.targets, json!(["Rote Tür, blaue Wand."]));
     assert_eq!(column(&search(&app, text).await, "origin"), json!(["person", "agent"]));
 
+    import(&app, &[(text, "Eine alte Fassung.")]).await;
+    assert_eq!(run(&app, text, json!({})).await.targets, json!(["Rote Tür, blaue Wand."]));
+
+    app.ok("delete_memory", json!({ "origin": "import" })).await;
     app.ok("delete_batch", json!({ "batch_id": first.id })).await;
     let waited = run(&app, text, json!({ "engine": "agent" })).await;
     assert_eq!((waited.targets, &waited.batch["status"]), (json!(["Tür rot und Wand blau."]), &json!("completed")));
