@@ -49,7 +49,8 @@ async fn plan(app: &App, content: &str, options: Value) -> Value {
 }
 
 async fn run(app: &App, content: &str, options: Value) -> Ran {
-    let (before, id) = (app.log.sent.lock().unwrap().len(), plan(app, content, options).await["id"].take());
+    let before = app.log.sent.lock().unwrap().len();
+    let id = plan(app, content, options).await["id"].take();
     let batch = app.translate(&id).await;
     let page = app.ok("list_segments", json!({ "batch_id": id })).await;
     let sent = app.log.sent.lock().unwrap()[before..].to_vec();
