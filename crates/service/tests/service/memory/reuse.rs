@@ -113,6 +113,7 @@ async fn people_and_imports_outrank_assistants_and_engines() {
     assert_eq!(run(&app, text, json!({})).await.targets, json!(["Rote Tür, blaue Wand."]));
     assert_eq!(column(&search(&app, text).await, "origin"), json!(["person", "agent"]));
 
+    app.session.surface = Surface::Rest;
     import(&app, &[(text, "Eine alte Fassung.")]).await;
     assert_eq!(run(&app, text, json!({})).await.targets, json!(["Rote Tür, blaue Wand."]));
 
