@@ -15,7 +15,7 @@ use crate::{Bookmark, Error, Fonts, Paragraph, Result, Span, outline};
 /// A page that is a picture is taken for a scan if it shows no more glyphs than this.
 const GLYPHS_OF_A_STAMP: usize = 100;
 /// A page with this share of glyphs of unknown meaning is named as unreadable.
-const UNKNOWN_SHARE: f64 = 0.2;
+const UNKNOWN_SHARE: f64 = 0.1;
 
 pub struct Options {
     /// What the streams that must be read may unpack to in all.
@@ -112,7 +112,8 @@ impl Document {
         for (page, number) in self.pages.iter().zip(1..) {
             let inked = || page.glyphs.iter().filter(|glyph| !glyph.is_blank());
             let (all, legible) = (inked().count(), inked().filter(|glyph| glyph.is_legible).count());
-            let unknown = inked().filter(|glyph| *glyph.text == *UNKNOWN).count();
+            let is_scrambled = |show: u32| self.faces[page.shows[show as usize].face].is_scrambled();
+            let unknown = inked().filter(|glyph| *glyph.text == *UNKNOWN || is_scrambled(glyph.show)).count();
             let is_stamped_at_most = legible == 0 || (legible < GLYPHS_OF_A_STAMP && all > 2 * legible);
             // Text that was turned into outlines is no more readable than a scan.
             if (page.is_picture() && is_stamped_at_most) || (all == 0 && page.graphics.len() > 3 * GLYPHS_OF_A_STAMP) {

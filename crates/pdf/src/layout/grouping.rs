@@ -178,6 +178,7 @@ impl Chain<'_> {
         let starts_item =
             line.marker.is_some_and(|marker| marker.is_certain || ends_sentence || self.line(start).marker.is_some());
         if starts_item
+            || first == '•'
             || !above.leader.is_empty()
             || (self.sheet.has_bullet(line)
                 && (!(is_mid_sentence && is_prose) || self.sheet.has_bullet(self.line(start))))

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use kurbo::Affine;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::Line;
 use crate::read::{Face, Look, Page};
@@ -67,6 +68,11 @@ impl Letter {
         self.kind == Kind::Text && self.first().is_alphabetic()
     }
 
+    /// Part of a leader or a blank, if there are many in a row.
+    pub(super) fn is_filler(&self) -> bool {
+        "._·…".contains(self.first())
+    }
+
     pub(super) fn is_right_to_left(&self) -> bool {
         matches!(self.first(), '\u{590}'..='\u{8FF}') && !self.first().is_numeric()
     }
@@ -112,7 +118,7 @@ impl<'a> Lettering<'a> {
             let kind = match glyph.text.chars().next().unwrap_or(' ') {
                 _ if face.is_math => Kind::Formula,
                 '\u{2200}'..='\u{22FF}' | '\u{1D400}'..='\u{1D7FF}' => Kind::Formula,
-                _ if face.is_pictorial => Kind::Symbol,
+                _ if face.is_pictorial || face.is_scrambled() => Kind::Symbol,
                 '\u{2190}'..='\u{2BFF}' | '\u{E000}'..='\u{F8FF}' | '\u{FFFC}'..='\u{1FFFF}' | '\u{F0000}'.. => {
                     Kind::Symbol
                 }
@@ -138,6 +144,11 @@ impl<'a> Lettering<'a> {
             {
                 letter.take_accent(last);
                 last.take_accent(&mut letter);
+            }
+            // A vowel mark lies above or below its line, and takes no room in it.
+            let is_mark = glyph.text.chars().next().is_some_and(is_combining_mark) && glyph.width == 0.0;
+            if let Some(last) = letters.last().filter(|last| is_mark && (last.x1 - letter.x0).abs() < last.size) {
+                (letter.x0, letter.x1, letter.y) = (last.x1, last.x1, last.y);
             }
             letters.push(letter);
         }

@@ -90,15 +90,14 @@ impl Line {
         }
         self.letters[0].is_spaced = false;
         let rest = self.split_leader();
-        self.marker = marker::find(&self.letters);
+        self.marker = marker::find(&self.letters).filter(|_| !self.is_right_to_left());
         self.measure();
         rest
     }
 
     fn split_leader(&mut self) -> Option<Self> {
-        let is_filler = |letter: &Letter| "._·…".contains(letter.first());
-        let end = self.letters.iter().rposition(is_filler)? + 1;
-        let start = self.letters[..end].iter().rposition(|letter| !is_filler(letter))? + 1;
+        let end = self.letters.iter().rposition(Letter::is_filler)? + 1;
+        let start = self.letters[..end].iter().rposition(|letter| !letter.is_filler())? + 1;
         let is_long =
             end - start >= SHORTEST_LEADER && self.letters[end - 1].x1 - self.letters[start].x0 > 1.5 * self.size;
         if !is_long || self.letters.len() - end > 6 {

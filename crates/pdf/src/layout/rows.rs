@@ -140,8 +140,15 @@ fn cuts(rows: &[Row], index: usize, is_parted: &impl Fn(&Letter, &Letter) -> boo
                 && gap.1 - gap.0 < WIDEST_TAB_AFTER_MARKER * row.letters[at].size
                 && !row.letters[at].first().is_numeric()
         };
+        let starts_leader = || {
+            let (from, to) = row.gap(at);
+            to - from < 2.0 * row.size
+                && row.letters[at..].iter().take_while(|letter| letter.is_filler()).nth(3).is_some()
+        };
         let is_wide = row.gaps.binary_search(&at).is_ok();
-        if is_parted(&row.letters[at - 1], &row.letters[at]) || (is_wide && !is_space(at) && !follows_marker()) {
+        if is_parted(&row.letters[at - 1], &row.letters[at])
+            || (is_wide && !is_space(at) && !follows_marker() && !starts_leader())
+        {
             cuts.push(at);
             start = at;
         }

@@ -58,6 +58,8 @@ pub(crate) struct Face {
     pub(crate) is_pictorial: bool,
     /// The Latin letters that the document uses, with their widths at size 1.
     pub(crate) letters: Vec<(char, f64)>,
+    /// How many different glyphs have been used, and how many of them claim to be `!`, `"`, `#` and so on in turn.
+    used: (u32, u32),
     is_named_fixed: bool,
     has_ideographs: bool,
     /// Whether the name settled the question of serifs, and whether a glyph has been measured.
@@ -95,6 +97,7 @@ impl Face {
     /// Learns from a glyph that is used for the first time.
     pub(super) fn meet(&mut self, text: &str, width: f64, outline: impl FnOnce() -> Option<BezPath>) {
         let Some(character) = text.chars().next() else { return };
+        self.used = (self.used.0 + 1, self.used.1 + u32::from(u32::from(character) == u32::from('!') + self.used.0));
         self.has_ideographs |= tolka_text::is_unspaced(character);
         if character.is_ascii_alphabetic() && text.len() == 1 && self.letters.len() < 52 {
             self.letters.push((character, width));
@@ -109,6 +112,11 @@ impl Face {
                 self.look.is_serif = foot > 1.5 * stem || (self.look.is_italic && self.look.is_serif);
             }
         }
+    }
+
+    /// Some programs number the glyphs as they come, and pass those numbers off as their text.
+    pub(crate) fn is_scrambled(&self) -> bool {
+        self.used.1 >= 5
     }
 
     pub(crate) fn is_monospaced(&self) -> bool {

@@ -22,6 +22,7 @@ const DEEPEST_STATE: usize = 4096;
 const BYTES_PER_FORM: usize = 1024;
 /// Marked content may spell out a ligature or a syllable. A longer text says nothing about where its words are.
 const MOST_RESPELLED_GLYPHS: usize = 8;
+const LONGEST_EMPTY_STREAM: usize = 32;
 const UNIT_SQUARE: Rect = Rect::new(0.0, 0.0, 1.0, 1.0);
 
 pub(super) fn damaged(why: &str) -> Error {
@@ -91,7 +92,13 @@ impl<'a> Shared<'a> {
     pub(super) fn interpret(&mut self, page: Page) -> Result<Page> {
         let mut bytes = Vec::new();
         for id in self.file.get_page_contents(page.id) {
-            bytes.append(&mut self.budget.unpack(self.file.get_object(id)?.as_stream()?)?);
+            let stream = self.file.get_object(id)?.as_stream()?;
+            let mut content = self.budget.unpack(stream)?;
+            // The library answers a broken stream with as much as it could unpack.
+            if content.is_empty() && stream.content.len() > LONGEST_EMPTY_STREAM {
+                return Err(damaged("its content is broken"));
+            }
+            bytes.append(&mut content);
             bytes.push(b'\n');
         }
         let resources = heir(self.file, page.id, b"Resources").map_or(page.id, |(holder, _)| holder);

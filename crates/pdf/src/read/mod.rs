@@ -126,8 +126,9 @@ pub(crate) struct MarkedContent {
 
 pub(crate) fn read_pages(file: &mut Document, mut budget: Budget) -> Result<(Vec<Page>, Vec<Face>)> {
     let ids: Vec<_> = file.page_iter().collect();
-    if ids.is_empty() {
-        return Err(Error::Damaged("it has no pages".to_owned()));
+    let promised = file.catalog().ok().and_then(|catalog| file.number(file.dictionary(catalog, b"Pages")?, b"Count"));
+    if (ids.len() as f64) < promised.unwrap_or(0.0).max(1.0) {
+        return Err(Error::Damaged("pages are missing".to_owned()));
     }
     let programs = font::gather(file, &ids, &mut budget)?;
     let mut shared = Shared::new(file, font::Decoders::new(file, &programs), budget);
@@ -146,6 +147,9 @@ pub(crate) fn read_pages(file: &mut Document, mut budget: Budget) -> Result<(Vec
         shared.budget.spend(page.glyphs.len() * BYTES_PER_GLYPH)?;
         annotations::read(file, &mut page);
         pages.push(page);
+    }
+    if pages.iter().all(|page| page.is_damaged) {
+        return Err(Error::Damaged("the content of its pages is broken".to_owned()));
     }
     Ok((pages, shared.decoders.into_faces()))
 }

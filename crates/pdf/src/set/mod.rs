@@ -59,8 +59,11 @@ impl<'a> Typesetter<'a> {
     pub(crate) fn set<'p>(&mut self, sheet: &'p Sheet, orders: &[Order<'p>], taken: &mut Vec<Rect>) -> Vec<Piece<'p>> {
         let around =
             Surroundings::new(sheet, orders.iter().map(|order| &order.paragraph.blocks[order.block]).collect(), taken);
-        let rooms = around.rooms();
+        let mut rooms = around.rooms();
         let stacks = stack::stacks(&around, &rooms);
+        if self.fonts.language.is_right_to_left() {
+            stacks.iter().for_each(|stack| stack.mirror(&around, &mut rooms));
+        }
         let piece = |(&Order { paragraph, block, translation }, room): (&Order<'p>, Room)| {
             let wording = Wording::new(translation, self.fonts, &mut self.missing);
             let (share, block) = (wording.shares(&paragraph.blocks).swap_remove(block), &paragraph.blocks[block]);

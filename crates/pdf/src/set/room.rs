@@ -29,6 +29,8 @@ pub(crate) struct Room {
     pub(super) is_pinned: bool,
     /// It lies close between two borders.
     pub(super) is_cell: bool,
+    /// It is part of a column or a cell rather than a label beside something.
+    pub(super) is_in_flow: bool,
 }
 
 /// The blocks of a sheet that are set again, and everything that they must keep clear of.
@@ -190,7 +192,7 @@ impl<'a> Surroundings<'a> {
             let free = match wall.obstacle {
                 Some(Obstacle::Line(_)) => (wall.gap - GAP_TO_TEXT * em) / if is_shared { 2.0 } else { 1.0 },
                 Some(Obstacle::Graphic(_)) if is_cell && alignment != Alignment::Centre => {
-                    wall.gap - walls[1 - side].gap.clamp(0.1 * em, em)
+                    wall.gap - walls[1 - side].gap.clamp(0.1 * em, 2.0 * em)
                 }
                 Some(Obstacle::Graphic(_)) => wall.gap - GAP_TO_GRAPHIC * em,
                 None => wall.gap,
@@ -236,6 +238,7 @@ impl<'a> Surroundings<'a> {
             alignment,
             sides: if has_sides { (x0, x1) } else { (rect.x0.max(x0), rect.x1.min(x1)) },
             is_pinned: is_tied || has_companion,
+            is_in_flow: has_sides,
             is_cell,
         }
     }

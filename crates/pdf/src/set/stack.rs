@@ -5,7 +5,7 @@ use kurbo::Rect;
 
 use super::room::{Room, Surroundings};
 use crate::geometry::Grid;
-use crate::layout::Obstacle;
+use crate::layout::{Alignment, Obstacle};
 use crate::read::Shape;
 
 /// In ems. Blocks that are farther apart have nothing to do with each other.
@@ -65,6 +65,22 @@ impl Stack {
         };
         let is_clear = !around.within(added).any(is_in_the_way) && claims.within(added).all(|(_, at)| is_member(*at));
         (is_clear && !rooms[next].is_pinned).then_some(next)
+    }
+
+    /// For text in the other direction: what was indented from the left is now indented from the right.
+    pub(super) fn mirror(&self, around: &Surroundings, rooms: &mut [Room]) {
+        let is_flowing = |at: &usize| {
+            rooms[*at].is_in_flow && matches!(rooms[*at].alignment, Alignment::Left | Alignment::Justified)
+        };
+        let flowing: Vec<_> = self.members.iter().copied().filter(is_flowing).collect();
+        let Some(all) = flowing.iter().map(|at| rooms[*at].rect).reduce(|all, room| all.union(room)) else { return };
+        for at in flowing {
+            let room = &mut rooms[at];
+            // A single line has no right side of its own.
+            let x1 = if around.blocks[at].lines.len() == 1 { all.x1 } else { room.rect.x1 };
+            room.sides = (all.x0 + all.x1 - x1, all.x0 + all.x1 - room.rect.x0);
+            (room.rect.x0, room.rect.x1) = room.sides;
+        }
     }
 
     /// Takes the free space below, and that up to the top of a cell.

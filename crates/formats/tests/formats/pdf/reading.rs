@@ -122,6 +122,13 @@ fn text_that_nobody_sees_is_not_brought_to_light() {
 }
 
 #[test]
+fn glyph_numbers_are_not_taken_for_text() {
+    let numbers: String = ('!'..='Z').filter(|character| !"()".contains(*character)).collect();
+    let extraction = extract(NAME, page(&lines(10, 300, &[&numbers])), "de");
+    assert!(extraction.segments.is_empty() && extraction.report.warnings[0].contains("page 1 cannot be read"));
+}
+
+#[test]
 fn scanned_and_unreadable_pages_are_named() {
     let (scan, text) = (format!("q 400 0 0 400 0 0 cm {PIXEL} Q "), lines(40, 300, &["Green tea"]));
     let pages: [&str; 5] =

@@ -38,7 +38,7 @@ fn forms_that_multiply_run_into_the_limit() {
     let bytes = Sample { pages: &["/X0 Do"], forms: &forms, ..Sample::default() }.bytes();
     assert!(matches!(refusal(&bytes, "de", &options), Error::TooLarge(_)));
     let circle = Sample { pages: &["/X0 Do"], forms: &["/X0 Do"], ..Sample::default() }.bytes();
-    assert!(extract(NAME, circle, "de").report.warnings[0].contains("page 1 cannot be read"));
+    assert!(matches!(refusal(&circle, "de", &Options::default()), Error::InvalidFile { .. }));
 }
 
 /// The file around the content is sound, so an error here would be a panic that was caught.
