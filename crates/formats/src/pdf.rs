@@ -152,6 +152,7 @@ fn report_findings(findings: &Findings, report: &mut Report) {
         ("formulas", findings.formulas),
         ("comments", findings.comments),
         ("form fields", findings.form_fields),
+        ("titles in the document's properties", findings.has_title.into()),
     ];
     counts.into_iter().for_each(|(what, count)| (0..count).for_each(|_| report.skip(what)));
     if let Some(pages) = pages(&findings.scanned) {

@@ -47,6 +47,7 @@ pub struct Findings {
     pub formulas: usize,
     pub comments: usize,
     pub form_fields: usize,
+    pub has_title: bool,
     pub is_signed: bool,
 }
 
@@ -106,6 +107,7 @@ impl Document {
             pages: self.pages.len(),
             code_blocks: self.layout.code_blocks,
             formulas: self.layout.formulas,
+            has_title: self.file.dictionary(&self.file.trailer, b"Info").is_some_and(|info| info.has(b"Title")),
             is_signed: fields.any(|field| self.file.name(field, b"FT") == b"Sig" && field.has(b"V")),
             ..Findings::default()
         };

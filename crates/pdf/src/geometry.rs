@@ -24,6 +24,8 @@ pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
 const MOST_CELLS_ACROSS: usize = 64;
 /// An item that covers more cells is listed once, and looked at by every search.
 const MOST_CELLS_OF_AN_ITEM: usize = 128;
+/// Where more lies in one place, nothing can be read or set anyway, and searches would take ever longer.
+const MOST_ITEMS_IN_A_CELL: usize = 512;
 
 /// Rectangles sorted into cells, so that a search takes no longer on a crowded page.
 pub(crate) struct Grid<T> {
@@ -40,12 +42,13 @@ impl<T> Grid<T> {
         let mut grid = Self { items, bounds, across, cells: vec![Vec::new(); across * across], large: Vec::new() };
         for index in 0..grid.items.len() {
             let [left, top, right, bottom] = grid.cover(grid.items[index].0);
+            let add = |cell: &mut Vec<u32>| cell.extend((cell.len() < MOST_ITEMS_IN_A_CELL).then_some(index as u32));
             if (left..=right).count() * (top..=bottom).count() > MOST_CELLS_OF_AN_ITEM {
-                grid.large.push(index as u32);
+                add(&mut grid.large);
                 continue;
             }
             for row in top..=bottom {
-                (left..=right).for_each(|column| grid.cells[row * across + column].push(index as u32));
+                (left..=right).for_each(|column| add(&mut grid.cells[row * across + column]));
             }
         }
         grid

@@ -73,7 +73,7 @@ fn block(group: &Group, members: &[usize], sheet: &Sheet, page: &Page, is_start:
     let rect = lines.iter().fold(first.rect(), |all, line| all.union(line.rect()));
     let marker: Vec<_> = first.split_marker().0.iter().filter(|_| is_start).collect();
     let start = if marker.is_empty() { first.x0 } else { first.text_x0() };
-    let alignment = if group.is_justified && !first.is_right_to_left() && is_flush_left(&lines) {
+    let alignment = if group.is_justified && !first.is_right_to_left && is_flush_left(&lines) {
         Some(Alignment::Justified)
     } else {
         alignment(&lines)
@@ -91,7 +91,7 @@ fn block(group: &Group, members: &[usize], sheet: &Sheet, page: &Page, is_start:
         alignment,
         marker: (!marker.is_empty()).then(|| Kept::new(&marker, first, sheet, page)),
         letters: lines.iter().map(|line| line.letters.len()).sum(),
-        is_right_to_left: first.is_right_to_left(),
+        is_right_to_left: first.is_right_to_left,
     }
 }
 
@@ -115,8 +115,8 @@ fn alignment(lines: &[&Line]) -> Option<Alignment> {
         _ if lines[0].marker.is_some() && lines.len() > 1 && !is_centred => Some(Alignment::Left),
         (true, true, _) => None,
         (false, true, _) => Some(Alignment::Centre),
-        (false, _, true) if lines[0].is_right_to_left() || !is_flush_left(lines) => Some(Alignment::Right),
-        _ if lines[0].is_right_to_left() => Some(Alignment::Right),
+        (false, _, true) if lines[0].is_right_to_left || !is_flush_left(lines) => Some(Alignment::Right),
+        _ if lines[0].is_right_to_left => Some(Alignment::Right),
         _ => Some(Alignment::Left),
     }
 }

@@ -155,7 +155,7 @@ impl Chain<'_> {
         let line = self.line(at);
         let slack = |other: &Line| {
             let shares = |one, other| is_near(one, other, FLUSH * line.size);
-            let is_indented = (line.x0 - other.x0).abs() < 4.0 * line.size && !line.is_right_to_left();
+            let is_indented = (line.x0 - other.x0).abs() < 4.0 * line.size && !line.is_right_to_left;
             let grows_leftward = shares(line.centre(), other.centre()) || (shares(line.x1, other.x1) && !is_indented);
             if grows_leftward { other.width() - line.width() } else { other.x1 - line.x1 }
         };
@@ -231,7 +231,7 @@ impl Chain<'_> {
         let is_centred = shares(above.centre(), line.centre());
         let is_flush_left = shares(above.x0, line.x0) || (length == 1 && shares(above.text_x0(), line.x0));
         let is_ragged_left = shares(above.x1, line.x1)
-            && (length == 1 || !shares(self.line(at - 2).x0, above.x0) && length > 2 || line.is_right_to_left());
+            && (length == 1 || !shares(self.line(at - 2).x0, above.x0) && length > 2 || line.is_right_to_left);
         let is_indent = length == 1
             && (above.x0 - line.x0).abs() < 6.0 * em
             && !(ends_sentence && self.returns_left(at) && !self.is_flush_right(at - 1));

@@ -22,6 +22,7 @@ pub(crate) struct Line {
     pub(crate) twins: Vec<usize>,
     pub(crate) bands: Vec<Band>,
     pub(super) marker: Option<Marker>,
+    pub(super) is_right_to_left: bool,
     pub(crate) x0: f64,
     pub(crate) x1: f64,
     pub(crate) y: f64,
@@ -36,6 +37,7 @@ impl Line {
             twins,
             bands: Vec::new(),
             marker: None,
+            is_right_to_left: false,
             x0: 0.0,
             x1: 0.0,
             y: 0.0,
@@ -90,7 +92,11 @@ impl Line {
         }
         self.letters[0].is_spaced = false;
         let rest = self.split_leader();
-        self.marker = marker::find(&self.letters).filter(|_| !self.is_right_to_left());
+        let count = |wanted: fn(&Letter) -> bool| self.letters.iter().filter(|letter| wanted(letter)).count();
+        let backward = count(Letter::is_right_to_left);
+        self.is_right_to_left = backward > 0 && 3 * backward > count(Letter::is_alphabetic);
+        self.letters.shrink_to_fit();
+        self.marker = marker::find(&self.letters).filter(|_| !self.is_right_to_left);
         self.measure();
         rest
     }
@@ -135,12 +141,6 @@ impl Line {
         self.marker.map_or(self.x0, |marker| self.letters[marker.letters].x0)
     }
 
-    pub(crate) fn is_right_to_left(&self) -> bool {
-        let count = |wanted: fn(&Letter) -> bool| self.letters.iter().filter(|letter| wanted(letter)).count();
-        let backward = count(Letter::is_right_to_left);
-        backward > 0 && 3 * backward > count(Letter::is_alphabetic)
-    }
-
     /// The first and the last letter that a reader meets, but for footnote marks and closing quotes.
     pub(super) fn ends(&self) -> (&Letter, &Letter) {
         let counts = |letter: &&Letter| {
@@ -148,7 +148,7 @@ impl Line {
         };
         let first = self.letters.iter().find(counts).unwrap_or(&self.letters[0]);
         let last = self.letters.iter().rfind(counts).unwrap_or(first);
-        if self.is_right_to_left() { (last, first) } else { (first, last) }
+        if self.is_right_to_left { (last, first) } else { (first, last) }
     }
 
     pub(super) fn ends_sentence(&self) -> bool {
@@ -158,7 +158,7 @@ impl Line {
     pub(super) fn first_word_width(&self) -> f64 {
         let is_one_word = |one: &Letter, next: &Letter| !next.is_spaced && !is_unspaced(one.first());
         let mut words = self.letters.chunk_by(is_one_word);
-        let word = if self.is_right_to_left() { words.next_back() } else { words.next() };
+        let word = if self.is_right_to_left { words.next_back() } else { words.next() };
         word.map_or(0.0, |word| word[word.len() - 1].x1 - word[0].x0)
     }
 

@@ -192,7 +192,7 @@ pub(super) fn paragraph(
     for (index, (sheet, line)) in lines.enumerate() {
         let page = &pages[sheet.page];
         let mut letters =
-            in_reading_order(if index == 0 { line.split_marker().1 } else { &line.letters }, line.is_right_to_left());
+            in_reading_order(if index == 0 { line.split_marker().1 } else { &line.letters }, line.is_right_to_left);
         letters[0].1 = paragraph.ends_word(&letters, vocabulary);
         let (mut at, mut size) = (0, line.size);
         while let Some(&(letter, is_spaced)) = letters.get(at) {

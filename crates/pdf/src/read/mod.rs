@@ -24,7 +24,7 @@ pub(crate) use graphics::{Graphic, Shape};
 use interpreter::Shared;
 pub(crate) use paint::{Color, Paint};
 
-/// What a glyph costs in memory by the time it is set again, charged to the limit on unpacked bytes.
+/// A glyph is one byte in the file and many in memory, so it is charged to the limit on unpacked bytes.
 const BYTES_PER_GLYPH: usize = 64;
 const LETTER_PAPER: Rect = Rect::new(0.0, 0.0, 612.0, 792.0);
 
@@ -145,6 +145,7 @@ pub(crate) fn read_pages(file: &mut Document, mut budget: Budget) -> Result<(Vec
             other => other?,
         };
         shared.budget.spend(page.glyphs.len() * BYTES_PER_GLYPH)?;
+        page.glyphs.shrink_to_fit();
         annotations::read(file, &mut page);
         pages.push(page);
     }

@@ -7,7 +7,7 @@ use super::interpreter::{Interpreter, damaged};
 use super::{Glyph, Operation, Show};
 use crate::Result;
 
-const MOST_GLYPHS_ON_A_PAGE: usize = 500_000;
+const MOST_GLYPHS_ON_A_PAGE: usize = 150_000;
 const SMALLEST_SIZE: f64 = 1.0;
 
 #[derive(Clone, Copy)]
