@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tolka_formats::{Limits, Translation, Translations};
+use tolka_formats::{Translation, Translations};
 use tolka_store::{Batch, Caller, Status, new_id};
 
 use crate::documents::{Analysis, ResultFile, Results, Target, Targets, add_new};
@@ -10,14 +10,14 @@ use crate::operations::no_such_batch;
 use crate::plan::{PlanSettings, Source};
 use crate::segment_set::collect_results;
 use crate::service::blocking;
-use crate::{Output, Result, Service};
+use crate::{Config, Output, Result, Service};
 
 impl Service {
     /// Stores the files under `prefix`. The outer error is the store's, and the inner one the file's.
     pub(crate) async fn make_files(&self, batch: &Batch, prefix: &str) -> Result<Result<Results>> {
         let (source, chunks) = (self.source(batch).await?, self.store().await?.batch_targets(batch).await?);
-        let (batch, limits, prefix) = (batch.clone(), self.settings().config.limits.clone(), prefix.to_owned());
-        let (results, contents) = match blocking(move || merge(&batch, &source, chunks, &limits, &prefix)).await {
+        let (batch, config, prefix) = (batch.clone(), self.settings().config.clone(), prefix.to_owned());
+        let (results, contents) = match blocking(move || merge(&batch, &source, chunks, &config, &prefix)).await {
             Ok(merged) => merged,
             Err(error) => return Ok(Err(error)),
         };
@@ -60,7 +60,7 @@ fn merge(
     batch: &Batch,
     source: &Source,
     documents: Vec<(String, String)>,
-    limits: &Limits,
+    config: &Config,
     prefix: &str,
 ) -> Result<(Results, Vec<Vec<u8>>)> {
     let (mut results, mut chunks) = (Results { edits: batch.edits, ..Results::default() }, Vec::new());
@@ -74,7 +74,7 @@ fn merge(
     let contents = if source.is_segment_set() {
         vec![serde_json::to_vec(&collect_results(chunks))?]
     } else {
-        let options = serde_json::from_str::<PlanSettings>(&batch.settings)?.options(limits);
+        let options = serde_json::from_str::<PlanSettings>(&batch.settings)?.options(config);
         let by_language = translations(chunks);
         let merge_one = |Output { languages, .. }: &Output| {
             // A language with nothing missing has no chunk, and so leaves the file as it is.

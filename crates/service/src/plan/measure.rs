@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use tolka_formats::{Basis, Limits, Outline, Report, extract};
+use tolka_formats::{Basis, Outline, Report, extract};
 use tolka_text::{Language, Segment};
 
 use super::recurring::{self, SuggestedTerm};
 use super::terms::{self, Candidate};
 use super::{LanguagePlan, MatchedGlossary, PlanSettings, PreviewItem, Source, Totals};
 use crate::documents::Sources;
-use crate::{ErrorCode, Output, Placement, Result, SegmentSet};
+use crate::{Config, ErrorCode, Output, Placement, Result, SegmentSet};
 
 const PREVIEW_ITEMS: usize = 10;
 const PREVIEW_CHARACTERS: usize = 200;
@@ -46,11 +46,11 @@ struct Found {
 }
 
 /// What the whole file offers to choose from, whatever is selected.
-pub(super) fn outline(source: &Source, limits: &Limits) -> Result<Outline> {
+pub(super) fn outline(source: &Source, config: &Config) -> Result<Outline> {
     if source.is_segment_set() {
         return Ok(Outline::default());
     }
-    Ok(extract(source.file(), &Language::english(), &PlanSettings::default().options(limits))?.report.outline)
+    Ok(extract(source.file(), &Language::english(), &PlanSettings::default().options(config))?.report.outline)
 }
 
 pub(super) fn measure(
@@ -58,10 +58,10 @@ pub(super) fn measure(
     mut set: Option<SegmentSet>,
     settings: &PlanSettings,
     glossaries: &[Candidate],
-    limits: &Limits,
+    config: &Config,
     chunk_words: u64,
 ) -> Result<Measured> {
-    let (options, targets) = (settings.options(limits), &settings.asked.targets);
+    let (options, targets) = (settings.options(config), &settings.asked.targets);
     let mut find = |target: &Language| -> Result<Found> {
         let Some(set) = &mut set else {
             let tolka_formats::Extraction { format, source_language, basis, segments, report } =
@@ -113,10 +113,10 @@ pub(super) fn measure(
             }
         };
         has_text |= !segments.is_empty();
-        if measured.totals.segments + segments.len() as u64 > limits.segments as u64 {
+        if measured.totals.segments + segments.len() as u64 > config.limits.segments as u64 {
             return Err(ErrorCode::TooLarge.error(format!(
                 "A batch can have {} segments over all its languages. Translate fewer languages at a time.",
-                limits.segments
+                config.limits.segments
             )));
         }
         measured.add(target, segments, glossaries, chunk_words)?;

@@ -183,7 +183,7 @@ pub(crate) async fn make(
 ) -> Result<Planned> {
     service.make_room(source.bytes.len() as u64).await?;
     let (shared, outlined) = (Service::clone(service), source.clone());
-    let outline = move || measure::outline(&outlined, &shared.settings().config.limits);
+    let outline = move || measure::outline(&outlined, &shared.settings().config);
     let (input, reading) = (source.clone(), Service::clone(service));
     let (mut settings, set) = blocking(move || {
         let set = input.is_segment_set().then(|| SegmentSet::read(&input.bytes)).transpose()?;
@@ -195,8 +195,8 @@ pub(crate) async fn make(
     settings.style = style::load(service, caller, &settings).await?;
     let (shared, glossaries) = (Service::clone(service), terms::load(service, caller, &settings).await?);
     let (settings, mut measured) = blocking(move || {
-        let (limits, chunk_words) = (&shared.settings().config.limits, price::chunk_words(&shared, &settings)?);
-        let measured = measure::measure(&source, set, &settings, &glossaries, limits, chunk_words)?;
+        let (config, chunk_words) = (&shared.settings().config, price::chunk_words(&shared, &settings)?);
+        let measured = measure::measure(&source, set, &settings, &glossaries, config, chunk_words)?;
         Ok((settings, measured))
     })
     .await?;

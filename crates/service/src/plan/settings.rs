@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tolka_formats::{Limits, Options, Outline, Select};
+use tolka_formats::{Options, Outline, Select};
 use tolka_text::Language;
 
 use crate::instruction::{self, Compiled, Reader};
 use crate::operations::text::StyleGuide;
-use crate::{ErrorCode, Result, SegmentSet, Service};
+use crate::{Config, ErrorCode, Result, SegmentSet, Service};
 
 pub(crate) const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
 const MAX_KEPT_TERMS: usize = 10_000;
@@ -137,9 +137,9 @@ impl PlanSettings {
     }
 
     /// Extracting and merging must use the same options.
-    pub fn options(&self, limits: &Limits) -> Options {
+    pub fn options(&self, config: &Config) -> Options {
         let Compiled { source, select, .. } = &self.asked;
-        Options { source: source.clone(), select: select.clone(), limits: limits.clone(), ..Options::default() }
+        Options { source: source.clone(), select: select.clone(), ..config.format_options() }
     }
 }
 
