@@ -87,14 +87,7 @@ impl Arguments {
         let (is_dry_run, is_confirmed, is_saved) = (self.dry_run, self.yes, self.save_batch);
         let (client, stop) = (context.client().await?, on_interrupt());
         let mut run = Run::plan(&client, self.into_request(), stop.clone()).await?;
-        let go_ahead = match run.check_budget() {
-            Ok(()) if !is_dry_run && !is_confirmed => confirm(&run, &stop).await,
-            within_budget => within_budget,
-        };
-        if go_ahead.is_ok() && !is_dry_run {
-            run.planned().for_each(|(batch, plan, _)| announce(batch, plan));
-            run.translate(|batch| progress::observer(&batch.file_name)).await;
-        }
+        let go_ahead = carry_out(&mut run, is_dry_run, is_confirmed, &stop).await;
         let outcomes = run.finish().await;
         client.close().await;
         go_ahead?;
@@ -136,21 +129,21 @@ impl Arguments {
 
     fn into_request(self) -> Request {
         let targets = self.targets();
+        let plan = PlanArguments {
+            instruction: self.instruction,
+            source_language: self.from,
+            target_languages: Some(targets),
+            engine: self.engine,
+            keep: Some(self.keep),
+            glossaries: Some(self.glossary),
+            style_guide: self.style_guide,
+            custom_instructions: self.custom_instructions,
+            remember: self.no_remember.then_some(false),
+            reuse: self.no_reuse.then_some(false),
+            ..PlanArguments::default()
+        };
         Request {
-            plan: PlanArguments {
-                instruction: self.instruction,
-                source_language: self.from,
-                target_languages: Some(targets),
-                engine: self.engine,
-                keep: Some(self.keep),
-                glossaries: Some(self.glossary),
-                style_guide: self.style_guide,
-                custom_instructions: self.custom_instructions,
-                remember: self.no_remember.then_some(false),
-                reuse: self.no_reuse.then_some(false),
-                ..PlanArguments::default()
-            },
-            files: self.files,
+            files: self.files.into_iter().map(|path| (path, plan.clone())).collect(),
             output: self.output,
             quality: self.quality.into(),
             max_credits: self.max_credits,
@@ -161,10 +154,32 @@ impl Arguments {
     }
 }
 
+/// Translates a run that is within its budget and has the user's consent.
+pub(super) async fn carry_out(
+    run: &mut Run<'_>,
+    is_dry_run: bool,
+    is_confirmed: bool,
+    stop: &CancellationToken,
+) -> Result<()> {
+    run.check_budget()?;
+    if is_dry_run {
+        return Ok(());
+    }
+    if !is_confirmed {
+        confirm(run, stop).await?;
+    }
+    run.planned().for_each(|(batch, plan, _)| announce(batch, plan));
+    run.translate(|batch| progress::observer(&batch.name)).await;
+    Ok(())
+}
+
 /// Text goes to a remote engine, and granted credits are spent, only with consent.
 async fn confirm(run: &Run<'_>, stop: &CancellationToken) -> Result<()> {
     let Some(reason) = run.reason_to_ask().await? else { return Ok(()) };
     run.planned().for_each(|(_, plan, _)| say(describe(plan)));
+    if run.planned().count() > 1 {
+        say(format!("In all: {} credits.", run.planned().map(|(.., tier)| tier.credits).sum::<u64>()));
+    }
     if !std::io::stdin().is_terminal() {
         return Err(ErrorCode::Declined.error(format!("{reason} Add --yes to go ahead.")));
     }
@@ -181,7 +196,7 @@ fn announce(batch: &BatchView, plan: &Plan) {
     if batch.status == Status::AwaitingApproval {
         say(format!("{} {}", plan.summary, plan.assumptions.join(" ")));
     } else {
-        say(format!("Resuming {} at {}%.", batch.file_name, batch.progress.percent));
+        say(format!("Resuming {} at {}%.", batch.name, batch.progress.percent));
     }
     plan.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     plan.not_included.iter().for_each(|reason| say(format!("not included: {reason}")));
@@ -220,7 +235,7 @@ pub(super) fn describe(plan: &Plan) -> String {
 }
 
 fn report(console: Console, outcomes: &[FileOutcome], is_dry_run: bool, is_saved: bool) -> Result<Exit> {
-    outcomes.iter().for_each(|outcome| remark_on(outcome, is_saved));
+    outcomes.iter().for_each(|outcome| remark_on(outcome, is_saved, "segments that kept their source text"));
     let as_json = |outcome: &FileOutcome| {
         let mut value = json!(outcome);
         outcome.error.iter().for_each(|error| value["error"] = json!(error));
@@ -249,20 +264,17 @@ fn report(console: Console, outcomes: &[FileOutcome], is_dry_run: bool, is_saved
     Ok(failure.or(is_waiting.then_some(Exit::Waiting)).unwrap_or(if is_partial { Exit::Partial } else { Exit::Done }))
 }
 
-fn remark_on(outcome: &FileOutcome, is_saved: bool) {
+/// `failures` says what became of the segments that failed.
+pub(super) fn remark_on(outcome: &FileOutcome, is_saved: bool, failures: &str) {
     outcome.error.iter().for_each(complain);
     let Some(batch) = &outcome.batch else { return };
-    let (name, Counts { translated, reused, flagged, failed, pending, .. }) = (&batch.file_name, batch.report);
+    let (name, Counts { translated, reused, flagged, failed, pending, .. }) = (&batch.name, batch.report);
     fn line(segment: &SegmentView) -> (&str, &str, &[Issue]) {
         (&segment.language, &segment.location, &segment.issues)
     }
     let flagged_lines = outcome.flagged_segments.iter().take(FLAGGED_SHOWN).map(line);
     list_segments(&format!("{name}: segments that need a look"), flagged, flagged_lines);
-    list_segments(
-        &format!("{name}: segments that kept their source text"),
-        failed,
-        outcome.failed_segments.iter().map(line),
-    );
+    list_segments(&format!("{name}: {failures}"), failed, outcome.failed_segments.iter().map(line));
     batch.notes.iter().for_each(|note| say(format!("note: {note}")));
     if batch.status == Status::Completed && translated > 0 {
         let models =

@@ -2,6 +2,7 @@
 
 mod remote;
 mod run;
+pub mod sync;
 
 pub use remote::{Login, Remote, SignIn};
 pub use run::{FileOutcome, Request, Run};

@@ -1,4 +1,4 @@
-//! One `tolka translate`: plan every file, translate them, write the results and erase the batches.
+//! One `tolka translate` or `tolka sync`: plan every file, translate them, write the results and erase the batches.
 //!
 //! Results are written only at the end, so a run that is killed leaves none, and the same command can resume it.
 
@@ -21,8 +21,8 @@ use crate::Client;
 const MOST_SEGMENTS_LISTED: u64 = 1000;
 
 pub struct Request {
-    pub files: Vec<String>,
-    pub plan: PlanArguments,
+    /// Each path, with how to translate it.
+    pub files: Vec<(String, PlanArguments)>,
     pub output: Option<String>,
     pub quality: Quality,
     pub max_credits: Option<u64>,
@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
         let lock = if request.dry_run { None } else { Some(lock(client, request.key()?)?) };
         let mut run = Self { client, request, stop, lock, outcomes: Vec::new() };
         let mut claimed = HashSet::new();
-        for (index, path) in run.request.files.iter().enumerate().take_while(|_| !run.stop.is_cancelled()) {
+        for (index, (path, _)) in run.request.files.iter().enumerate().take_while(|_| !run.stop.is_cancelled()) {
             let mut outcome = FileOutcome { source_path: path.clone(), ..FileOutcome::default() };
             outcome.error = run.plan_file(index, &mut outcome, &mut claimed).await.err();
             run.outcomes.push(outcome);
@@ -82,6 +82,10 @@ impl<'a> Run<'a> {
             let plan = batch.plan.as_ref()?;
             Some((batch, plan, plan.tier(self.request.quality).ok()?))
         })
+    }
+
+    pub(crate) fn outcomes(&self) -> &[FileOutcome] {
+        &self.outcomes
     }
 
     /// The limit is for all files together.
@@ -179,7 +183,7 @@ impl<'a> Run<'a> {
         let create = CreateTranslation {
             file: access::FileInput { file_path: Some(path.to_owned()), ..Default::default() },
             idempotency_key: key.clone(),
-            plan: self.request.plan.clone(),
+            plan: self.request.files[index].1.clone(),
         };
         if self.client.remote.is_some() {
             return self.create_remotely(create).await;
@@ -294,9 +298,10 @@ fn lock(client: &Client, key: u128) -> Result<(RunLock, String)> {
 impl Request {
     /// The same for the same command, whatever it says about overwriting, confirming or saving.
     fn key(&self) -> Result<u128> {
-        let paths = self.files.iter().chain(&self.output).map(absolute).collect::<Result<Vec<_>>>()?;
+        let (files, plans): (Vec<_>, Vec<_>) = self.files.iter().map(|(path, plan)| (path, plan)).unzip();
+        let paths = files.into_iter().chain(&self.output).map(absolute).collect::<Result<Vec<_>>>()?;
         let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-        Ok(xxh3_128(&serde_json::to_vec(&(paths, &self.plan, self.quality))?))
+        Ok(xxh3_128(&serde_json::to_vec(&(paths, plans, self.quality))?))
     }
 }
 

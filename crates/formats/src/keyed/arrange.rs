@@ -28,6 +28,19 @@ impl<'a> Donor<'a> {
         Self { tree, pruned, wanted, unit: indent::unit(text), reindents }
     }
 
+    /// A replaced entry keeps the comments that it had, and the wrapping of what has not changed.
+    fn replace(&self, old: Node, new: Node, indent: Indent, splice: &mut Splice) {
+        let body = |file: &Splice, node: Node| file.span_of(indent::after_comments(&file.text()[node.span()]));
+        let mut parts: Vec<_> = old.values().iter().cloned().zip(new.values().iter().cloned()).collect();
+        let text = parts.pop().unwrap_or_else(|| (body(splice, old), body(&self.pruned, new)));
+        let unwrapped = |text: &str| text.replace(['"', ' ', '\r', '\n'], "");
+        parts
+            .retain(|(old, new)| unwrapped(&splice.text()[old.clone()]) != unwrapped(&self.pruned.text()[new.clone()]));
+        for (replaced, taken) in parts.into_iter().chain([text]) {
+            splice.replace(replaced, self.take(new, taken, indent, splice.newline()));
+        }
+    }
+
     /// Copies a `span` within a node.
     fn take(&self, node: Node, span: Range<usize>, to: Indent, newline: &str) -> String {
         let mut text = String::new();
@@ -110,13 +123,7 @@ impl<'a> Arranger<'a> {
             } else if let Some(&slot) = replaced.get(offered.path()) {
                 slots[slot].followers.push(offered);
             } else if let Some(&first) = existing.first() {
-                // A replaced entry keeps the comments that it had.
-                let (old, new) = children[first].value().zip(offered.value()).unwrap_or_else(|| {
-                    let body =
-                        |text: &Splice, node: Node| text.span_of(indent::after_comments(&text.text()[node.span()]));
-                    (body(splice, children[first]), body(&donor.pruned, offered))
-                });
-                splice.replace(old, donor.take(offered, new, style.indent, splice.newline()));
+                donor.replace(children[first], offered, style.indent, splice);
                 existing.iter().for_each(|&slot| slots[slot].stays = slot == first);
                 replaced.insert(offered.path(), first);
                 anchor = Some(first);

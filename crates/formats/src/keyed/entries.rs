@@ -29,6 +29,8 @@ pub struct Entry {
     pub is_draft: bool,
     /// Without segments it has no place in a translation: it is metadata, or the platform takes the source's.
     pub is_source_only: bool,
+    /// It is a pattern for dates or numbers, which a framework may know better for the language.
+    pub is_regional: bool,
     /// It is not a valid ICU message.
     pub is_invalid: bool,
 }

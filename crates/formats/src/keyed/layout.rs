@@ -28,8 +28,8 @@ pub(crate) struct Layout {
 pub(super) struct Item {
     pub(super) path: Vec<String>,
     pub(super) span: Range<usize>,
-    /// The part of a bilingual entry that a new translation replaces. The rest holds people's remarks.
-    pub(super) value: Option<Range<usize>>,
+    /// The parts of a bilingual entry that a new translation replaces, its text last. The rest holds people's remarks.
+    pub(super) values: Vec<Range<usize>>,
     pub(super) group: Option<Group>,
 }
 
@@ -76,10 +76,10 @@ impl Layout {
         self.push(path, span, Some(Group { end_of_body, separator }));
     }
 
-    /// Narrows what a new translation replaces in the entry just reported.
+    /// Names a part of the entry just reported that a new translation replaces, rather than all of it.
     pub(crate) fn value(&mut self, span: Range<usize>) {
         if let Some(item) = self.items.last_mut() {
-            item.value = Some(span);
+            item.values.push(span);
         }
     }
 
@@ -108,7 +108,7 @@ impl Layout {
 
     fn push(&mut self, path: &[impl AsRef<str>], span: Range<usize>, group: Option<Group>) {
         if self.is_wanted {
-            self.items.push(Item { path: owned(path), span, value: None, group });
+            self.items.push(Item { path: owned(path), span, values: Vec::new(), group });
         }
     }
 }

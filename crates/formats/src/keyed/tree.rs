@@ -53,8 +53,8 @@ impl<'a> Node<'a> {
         self.tree.items[self.index].span.clone()
     }
 
-    pub(super) fn value(self) -> Option<Range<usize>> {
-        self.tree.items[self.index].value.clone()
+    pub(super) fn values(self) -> &'a [Range<usize>] {
+        &self.tree.items[self.index].values
     }
 
     pub(super) fn group(self) -> Option<&'a Group> {

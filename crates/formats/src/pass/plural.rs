@@ -49,9 +49,13 @@ impl Pass<'_> {
         for form in forms.iter().filter(|_| !available.is_empty()) {
             // A translation that is being read back already has the target's forms.
             let own = available.iter().position(|&category| self.reads_targets() && category == form.category);
-            self.note_form(form, available);
             let source = own.unwrap_or_else(|| form.source_among(available));
-            if let Some(one) = offer(self, &Unit { form: Some(form), ..*unit }, source)? {
+            let segments = self.segments.len();
+            let answer = offer(self, &Unit { form: Some(form), ..*unit }, source)?;
+            if self.segments.len() > segments {
+                self.note_form(form, available);
+            }
+            if let Some(one) = answer {
                 all.flagged |= one.flagged;
                 all.complete &= one.complete;
                 all.is_all_source &= one.is_all_source;

@@ -118,10 +118,7 @@ impl<'a> Catalogue<'a> {
     /// The texts of all targets, if any is new and none is missing.
     fn offer(&self, splice: &Splice, pass: &mut Pass, message: &Message) -> Result<Option<Translated<Vec<String>>>> {
         let context = message.context.as_ref().map(|context| &*context.text);
-        pass.layout.entry(&[message.name()], message.span.clone());
-        let flags = message.comments.iter().find(|comment| comment.starts_with("#,") || comment.starts_with("#|"));
-        let first_field = message.context.as_ref().unwrap_or(&message.id).span.start;
-        pass.layout.value(flags.map_or(first_field, |flags| splice.span_of(flags).start)..message.span.end);
+        list(message, splice, pass);
         let note = comment::note(message.comments("#."));
         let unit = Unit {
             syntax: self.syntax(message),
@@ -204,6 +201,16 @@ impl<'a> Catalogue<'a> {
     }
 }
 
+/// A new translation brings its flags, its plural source and its targets.
+fn list(message: &Message, splice: &Splice, pass: &mut Pass) {
+    pass.layout.entry(&[message.name()], message.span.clone());
+    let flags = message.comments.iter().find(|comment| comment.starts_with("#,") || comment.starts_with("#|"));
+    let start = message.first_letter();
+    pass.layout.value(flags.map_or(start.start, |flags| splice.span_of(flags).start)..start.end);
+    pass.layout.value(message.id.span.end..message.plural.as_ref().unwrap_or(&message.id).span.end);
+    pass.layout.value(message.targets_span());
+}
+
 /// Also drops the earlier source (`#|`), which explained the target that is now gone.
 fn set_fuzzy(splice: &mut Splice, message: &Message, is_fuzzy: bool) {
     let mut is_missing = is_fuzzy && !message.has_flag("fuzzy");
@@ -227,7 +234,6 @@ fn set_fuzzy(splice: &mut Splice, message: &Message, is_fuzzy: bool) {
         }
     }
     if is_missing {
-        let first = message.context.as_ref().unwrap_or(&message.id);
-        splice.insert(first.span.start, ["#, fuzzy", splice.newline()].concat());
+        splice.replace(message.first_letter(), ["#, fuzzy", splice.newline(), "m"].concat());
     }
 }

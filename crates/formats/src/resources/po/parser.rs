@@ -53,6 +53,12 @@ impl<'a> Message<'a> {
         self.id.text.is_empty() && self.context.is_none()
     }
 
+    /// The `m` of its first keyword. Flags replace it, so that what is inserted before the message comes before them.
+    pub(super) fn first_letter(&self) -> Range<usize> {
+        let start = self.context.as_ref().unwrap_or(&self.id).span.start;
+        start..start + 1
+    }
+
     pub(super) fn targets_span(&self) -> Range<usize> {
         self.targets[0].span.start..self.span.end
     }

@@ -6,6 +6,8 @@ use super::{Entry, Quote, Scalar};
 use crate::pass::Pass;
 use crate::splice::Splice;
 
+pub(super) const PATTERNS: &str = "date and number patterns";
+
 const LANGUAGE_KEYS: [&str; 7] =
     ["lang", "language", "locale", "languageCode", "language_code", "culture", "cultureName"];
 
@@ -64,7 +66,7 @@ pub(in crate::resources) fn follow_target(entry: &Entry, splice: &mut Splice, pa
 /// What the plan calls a value that must stay as it is.
 pub(in crate::resources) fn setting_kind(key: &str, text: &str) -> Option<&'static str> {
     if is_date_pattern(text) {
-        return Some("date and number patterns");
+        return Some(PATTERNS);
     }
     if text.len() == 1 && ["mnemonic", "accesskey"].iter().any(|end| key.to_ascii_lowercase().ends_with(end)) {
         return Some("access keys");

@@ -259,6 +259,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
         let key = self.path.join(".");
         if let Some(kind) = setting::setting_kind(&key, &scalar.text).filter(|_| !self.is_prose) {
             self.pass.report.skip(kind);
+            self.pass.layout.describe(|listed| listed.is_regional = kind == setting::PATTERNS);
             self.pass.layout.hold(Marked { text: &scalar.text, marks: &[] });
             return Ok(());
         }

@@ -105,3 +105,12 @@ fn faults_have_their_position() {
     assert_eq!(fault("a.po", "msgid \"a\nmsgstr \"\"\n"), (1, 7));
     assert_eq!(fault("a.po", "msgid \"a\"\n\nmsgid \"b\"\nmsgstr \"\"\n"), (3, 1));
 }
+
+#[test]
+fn a_new_header_comes_before_the_first_messages_flag() {
+    let merged = shout_flagged("a.pot", "msgid \"Tea\"\nmsgstr \"\"\n", "de");
+    assert!(
+        merged.starts_with("msgid \"\"") && merged.ends_with("#, fuzzy\nmsgid \"Tea\"\nmsgstr \"TEA\"\n"),
+        "{merged}"
+    );
+}
