@@ -175,7 +175,19 @@ def trigram_milliseconds(text: Text, pairs: list[tuple[str, str]]) -> float:
 
 def plan(path: Path, env: Mapping[str, str]) -> tuple[float, float]:
     """The best time of a dry run, and the share of the words that it would reuse."""
-    command: Command = [TOLKA, "translate", path, "--from", "en", "--to", "de", "--engine", "unused", "--dry-run", "--json"]
+    command: Command = [
+        TOLKA,
+        "translate",
+        path,
+        "--from",
+        "en",
+        "--to",
+        "de",
+        "--engine",
+        "unused",
+        "--dry-run",
+        "--json",
+    ]
     runs = [succeed(command, env) for _ in range(PLANS)]
     totals = json.loads(runs[0].output)["plan"]["totals"]
     return min(run.seconds for run in runs), totals["reused_words"] / totals["words"]

@@ -4,48 +4,81 @@ import asyncio
 import itertools
 import os
 import sqlite3
+import subprocess
 import threading
 import time
 import zipfile
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import httpx2
 import pytest
 from cluster import Cluster, document, wait_for
 from mcp import Client
+from mcp.client.extension import ClaimContext, ClientExtension, ResultClaim
 from mcp.client.oauth import BearerAuth
-from mcp.types import ElicitResult
+from mcp.types import CallToolResult, ElicitResult, GetTaskRequest, Result
 from test_mcp import call
 
 TOLKA = Path(os.environ["TOLKA"]).resolve()
 
 
+class Task(Result):
+    result_type: Literal["task"]
+    task_id: str
+
+
+class TaskState(Result):
+    status: str
+    result: dict[str, Any] | None = None
+
+
+class GetTask(GetTaskRequest):
+    name_param = "taskId"
+
+
+class Tasks(ClientExtension):
+    """The client leaves the tasks extension to its users."""
+
+    identifier = "io.modelcontextprotocol/tasks"
+    polls = 0
+
+    def claims(self) -> list[ResultClaim[Task]]:
+        return [ResultClaim(result_type="task", model=Task, resolve=self.follow)]
+
+    async def follow(self, task: Task, context: ClaimContext) -> CallToolResult:
+        request = GetTask(params={"taskId": task.task_id})
+        while (state := await context.session.send_request(request, TaskState)).status == "working":
+            self.polls += 1
+            await asyncio.sleep(0.2)
+        return CallToolResult.model_validate(state.result)
+
+
 def test_each_request_of_one_translation_lands_on_another_node(tmp_path: Path) -> None:
     # Large enough for an upload in several parts.
     source = (document(1, 2) + "\n\n" + "0123456789" * 600_000).encode()
-    questions = []
+    questions, tasks = [], Tasks()
 
     async def confirm(_: object, question: Any) -> ElicitResult:
         questions.append(question.message)
         return ElicitResult(action="accept")
 
     async def flow(cluster: Cluster) -> bytes:
-        async with Client(f"{cluster.url}/mcp", auth=BearerAuth(cluster.key), elicitation_callback=confirm) as client:
+        options = {"auth": BearerAuth(cluster.key), "elicitation_callback": confirm, "extensions": [tasks]}
+        async with Client(f"{cluster.url}/mcp", **options) as client:
             upload = await call(client, "create_upload_url", filename="notes.txt", size_bytes=len(source))
             httpx2.put(upload["upload_url"], headers=upload["headers"], content=source, timeout=60).raise_for_status()
             batch = await call(client, "create_translation", upload_id=upload["upload_id"], source_language="en")
             batch = await call(client, "plan_translation", batch_id=batch["id"], target_languages=["de"])
             async with client.listen(resource_subscriptions=[f"tolka://batches/{batch['id']}"]) as changes:
-                await call(client, "approve_translation", batch_id=batch["id"], expected_plan_revision=1)
-                async for _ in changes:
-                    if (await call(client, "get_batch", batch_id=batch["id"]))["status"] != "translating":
-                        break
+                ended = await call(client, "approve_translation", batch_id=batch["id"], expected_plan_revision=1)
+                assert ended["status"] == "completed" and tasks.polls
+                assert await anext(aiter(changes))
             link = await call(client, "get_batch_result_link", batch_id=batch["id"])
             return httpx2.get(link["download_url"], timeout=60).content
 
-    with Cluster(TOLKA, tmp_path, postgres=True, s3=True) as cluster:
+    with Cluster(TOLKA, tmp_path, postgres=True, s3=True, latency=1) as cluster:
         cluster.serve(3)
         assert asyncio.run(asyncio.wait_for(flow(cluster), 120)) == source.upper()
         assert len(questions) == 1 and "4000 credits" in questions[0]
@@ -53,6 +86,12 @@ def test_each_request_of_one_translation_lands_on_another_node(tmp_path: Path) -
         assert len(set(nodes)) == 3
         # The subscription is logged when it ends, out of its turn.
         assert sum(one == other for one, other in itertools.pairwise(nodes)) <= 2
+
+        user = [TOLKA, "users", "add", "owner@example.com", "--role=owner", "--password-stdin"]
+        subprocess.run(user, input=b"a long password", env=cluster.process_environment(), check=True)
+        with httpx2.Client(base_url=cluster.url) as browser:
+            browser.post("/sign-in", data={"email": "owner@example.com", "password": "a long password"})
+            assert all("notes.txt" in browser.get("/batches").text for _ in range(3))
         assert not list(tmp_path.glob("*/blobs")) and not list(tmp_path.glob("*/tolka.db"))
 
 
