@@ -14,7 +14,7 @@ from pathlib import Path
 
 from measure import PROJECT
 
-BENCHMARKS = ("engine", "formats", "scaling", "server")
+BENCHMARKS = "engine formats scaling pdf server llm memory projects web sync nodes overload".split()
 
 
 def main(names: list[str]) -> None:
