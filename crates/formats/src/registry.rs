@@ -41,9 +41,12 @@ pub(crate) enum Walk {
     /// Text that names its own encoding near its start, as XML, HTML and PO do.
     DeclaredText(fn(&mut Splice, &mut Pass) -> Result<()>),
     Package(fn(&mut Package, &mut Pass) -> Result<()>),
-    /// A file that is written anew as a whole. While merging, gives its bytes if anything changed.
-    Binary(fn(&[u8], &mut Pass) -> Result<Option<Vec<u8>>>),
+    /// A file that is written anew as a whole.
+    Binary(fn(&[u8], &mut Pass) -> Result<Rewritten>),
 }
+
+/// While merging, the file's new bytes if anything changed.
+type Rewritten = Option<Vec<u8>>;
 
 pub fn formats() -> impl Iterator<Item = &'static Format> {
     FAMILIES.into_iter().flatten()

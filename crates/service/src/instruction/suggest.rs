@@ -5,7 +5,7 @@ use tolka_formats::Outline;
 use super::compile;
 
 /// Each one compiles without a remark.
-pub fn suggest(outline: &Outline) -> Vec<String> {
+pub fn suggest(outline: &Outline, format: &str) -> Vec<String> {
     let headed = outline.columns.iter().filter_map(|heading| Outline::language_of_heading(heading));
     let sources: Vec<_> = outline.text_columns.iter().filter_map(|name| Outline::language_of_heading(name)).collect();
     let mut others =
@@ -32,7 +32,8 @@ pub fn suggest(outline: &Outline) -> Vec<String> {
         groups.next_back().map(|group| format!("Translate into {language}, and skip keys under {}", quoted(group))),
     );
     if outline.slides > 2 {
-        wishes.push(format!("Translate only slides 1 to {} into {language}", outline.slides - 1));
+        let parts = if format == "pdf" { "pages" } else { "slides" };
+        wishes.push(format!("Translate only {parts} 1 to {} into {language}", outline.slides - 1));
     }
     if let [first, _, ..] = &outline.files[..] {
         wishes.push(format!("Translate only the file {} into {language}", quoted(first)));

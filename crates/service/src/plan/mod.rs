@@ -212,7 +212,7 @@ pub(crate) async fn make(
         chunks = Some(reuse::apply(service, caller, &settings, &mut measured, &mut quote).await?);
         analysis.plan = Some(describe::describe(&settings, measured, quote));
     } else {
-        analysis.suggested_instructions = instruction::suggest(&measured.reports[0].outline);
+        analysis.suggested_instructions = instruction::suggest(&measured.reports[0].outline, measured.format);
     }
     Ok(Planned { settings: serde_json::to_string(&settings)?, plan: serde_json::to_string(&analysis)?, chunks })
 }

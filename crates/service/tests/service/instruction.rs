@@ -391,7 +391,7 @@ fn suggestions_name_the_file_s_own_parts_and_compile() {
         (archive(), "docs/guide.md"),
         (Outline::default(), "into German"),
     ] {
-        let suggestions = suggest(&outline);
+        let suggestions = suggest(&outline, "pptx");
         assert!(suggestions.iter().any(|text| text.contains(mention)), "{suggestions:#?}");
         for plan in suggestions.iter().map(|text| compile(text, &outline)) {
             assert!(plan.not_included.is_empty() && !plan.targets.is_empty(), "{plan:?}");

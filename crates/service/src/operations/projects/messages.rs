@@ -102,13 +102,14 @@ impl Message {
 
 impl Service {
     pub(super) async fn project_source(&self, file: &ProjectFile) -> Result<Source> {
-        Ok(Source { name: file.name.clone(), bytes: Arc::new(self.blobs().get(&source_key(&file.blob_id)).await?) })
+        let bytes = Arc::new(self.blobs().get(&source_key(&file.blob_id)).await?);
+        self.make_room(bytes.len() as u64).await?;
+        Ok(Source { name: file.name.clone(), bytes })
     }
 
     /// Every reading and merging of a project's files uses these.
     pub(super) fn project_options(&self, project: &Project) -> Result<Options> {
-        let (source, limits) =
-            (Some(Language::parse(&project.source_language)?), self.settings().config.limits.clone());
-        Ok(Options { source, limits, ..Options::default() })
+        let source = Some(Language::parse(&project.source_language)?);
+        Ok(Options { source, ..self.settings().config.format_options() })
     }
 }
