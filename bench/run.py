@@ -14,7 +14,20 @@ from pathlib import Path
 
 from measure import PROJECT
 
-BENCHMARKS = "engine formats scaling pdf server llm memory projects web sync nodes overload".split()
+BENCHMARKS = [
+    "engine",
+    "formats",
+    "scaling",
+    "pdf",
+    "server",
+    "llm",
+    "memory",
+    "projects",
+    "web",
+    "sync",
+    "nodes",
+    "overload",
+]
 
 
 def main(names: list[str]) -> None:

@@ -15,8 +15,11 @@ use crate::http::failure::Failure;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'self'; frame-ancestors 'none'";
 
-/// Under each heading: a title, a path, and the operation without which the page is of no use.
-const MENU: &[(&str, &[(&str, &str, &str)])] = &[
+/// A title, a path, and the operation without which the page is of no use.
+type Entry = (&'static str, &'static str, &'static str);
+
+/// The entries under each heading.
+const MENU: &[(&str, &[Entry])] = &[
     (
         "",
         &[

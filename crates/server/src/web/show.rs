@@ -13,6 +13,11 @@ use tolka_text::Language;
 /// Offered without a click, before the rest.
 const COMMON_LANGUAGES: [&str; 12] = ["ar", "de", "en", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "zh"];
 
+/// Whether a choice is the one that a form or a query names.
+pub(super) fn is_same(choice: impl Display, chosen: impl Display) -> bool {
+    choice.to_string() == chosen.to_string()
+}
+
 /// A whole number with commas between its thousands.
 pub(super) fn number(value: impl Display) -> String {
     let mut text = value.to_string();
