@@ -79,7 +79,10 @@ fn the_local_engine_resumes_and_charges_each_word_once() {
     // One thread makes the chunks small, so that this text has several.
     let mut sandbox = long_text(1000).with_small_model();
     sandbox.environment.push(("TOLKA_THREADS", "1".into()));
-    let batch = check_resumes(&sandbox, "translate long.txt --from en --to de --engine small --json --quality lite");
+    let batch = check_resumes(
+        &sandbox,
+        "translate long.txt --from en --to de --engine small --no-remember --json --quality lite",
+    );
     assert_eq!(batch["credits_charged"], batch["plan"]["totals"]["words"].as_u64().unwrap().div_ceil(3));
     assert_eq!(sandbox.read("long.de.txt").matches("Hafen").count(), 1000);
 }

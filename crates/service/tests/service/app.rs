@@ -176,6 +176,15 @@ impl App {
         self.ok("get_batch_result_link", json!({ "batch_id": id, "format": "content" })).await["content"].take()
     }
 
+    /// Every row of the database, and the bytes of the files that lie directly in the home.
+    pub async fn stored(&self) -> String {
+        let files = std::fs::read_dir(&self.service.settings().home).unwrap();
+        let mut stored: Vec<u8> = files.flat_map(|entry| std::fs::read(entry.unwrap().path())).flatten().collect();
+        let store = tolka_store::Store::open(&self.service.settings().database(), 1).await.unwrap();
+        store.dump(&mut stored, async { Ok(Default::default()) }).await.unwrap();
+        String::from_utf8_lossy(&stored).into_owned()
+    }
+
     pub fn write(&self, path: &str, text: &str) {
         let path = self.root.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();

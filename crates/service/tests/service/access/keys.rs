@@ -31,9 +31,7 @@ async fn a_secret_is_neither_stored_nor_listed() {
     let key = new_key(&app, json!({ "name": "second" })).await["key"].as_str().unwrap().to_owned();
     let list = app.call_as(&operator(), "list_keys", json!({})).await.unwrap();
     assert_eq!(column(&list, "name"), json!(["second", "first"]));
-    let files = std::fs::read_dir(&app.service.settings().home).unwrap();
-    let stored: Vec<u8> = files.flat_map(|entry| std::fs::read(entry.unwrap().path())).flatten().collect();
-    let stored = String::from_utf8_lossy(&stored);
+    let stored = app.stored().await;
     assert!(stored.contains("second") && !stored.contains(&key[20..]) && !list.to_string().contains(&key[20..]));
     for wrong in ["", "tolka_key_", &key[..key.len() - 1], &format!("{key}0")] {
         assert_eq!(code(app.service.authenticate(wrong).await), Unauthorized);

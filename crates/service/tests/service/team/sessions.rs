@@ -28,9 +28,7 @@ async fn no_secret_is_stored() {
     let link = app.ok("invite_user", json!({ "email": email("ada"), "role": "viewer" })).await["url"].to_string();
     let (cookie, access) = (cookie(&app, "owner").await, connect_app(&app.service, &email("owner"), "App").await);
     assert_eq!(code(app.service.sign_in("a misplaced password", "").await), Unauthorized);
-    let files = std::fs::read_dir(&app.service.settings().home).unwrap();
-    let stored: Vec<u8> = files.flat_map(|entry| std::fs::read(entry.unwrap().path())).flatten().collect();
-    let stored = String::from_utf8_lossy(&stored);
+    let stored = app.stored().await;
     assert!(stored.contains("$argon2id$"));
     for secret in [PASSWORD, "misplaced", &cookie[20..], &access[20..], &link[50..80]] {
         assert!(!stored.contains(secret), "{secret}");
