@@ -5,10 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from formats import REPEATS, whole_commands
-from measure import CORPUS, ROUND_TRIP, peer, print_header, print_row, succeed
+from measure import CORPUS, ROUND_TRIP, peer, print_header, print_row, run, succeed
 
 PAPER = CORPUS / "pdf/pdfjs-tracemonkey.pdf"
 PAGES_OF_THE_PAPER = 14
+# The peer needs many minutes for the paper. It is stopped after this many seconds, which understates the ratio.
+PATIENCE = 30
+TIMED_OUT = 124
 
 
 def ours(path: Path, output: Path) -> tuple[float, float]:
@@ -21,9 +24,10 @@ def against_the_peer(scratch: Path) -> None:
     output, rows = scratch / "output.pdf", {}
     for path in sorted((CORPUS / "pdf").iterdir()):
         # The peer takes long enough for one run to tell.
-        theirs = succeed(peer("argos_files.py", path, output))
+        theirs = run(["timeout", str(PATIENCE), *peer("argos_files.py", path, output)])
+        their_time = PATIENCE if theirs.status == TIMED_OUT else float(theirs.output.split()[-1])
         commands = min(whole_commands(path, output) for _ in range(REPEATS))
-        rows[path.name] = [ours(path, output)[0], float(theirs.output.split()[-1]), commands, theirs.seconds]
+        rows[path.name] = [ours(path, output)[0], their_time, commands, theirs.seconds]
     rows["All"] = [sum(column) for column in zip(*rows.values(), strict=True)]
     print_header("File", "ms", "`argos_files.py` ms", "Ratio", "Whole commands")
     for name, (our_time, their_time, our_commands, their_command) in rows.items():
