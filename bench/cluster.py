@@ -88,15 +88,15 @@ class EngineRequest(BaseHTTPRequestHandler):
 
 
 class Postgres:
-    def __init__(self, cleanup: ExitStack) -> None:
+    def __init__(self, cleanup: ExitStack, options: str = "") -> None:
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(path.parent.name))
-        self.folder, self.port = Path(tempfile.mkdtemp()), free_port()
+        self.folder, self.port, self.options = Path(tempfile.mkdtemp()), free_port(), options
         cleanup.callback(shutil.rmtree, self.folder)
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
         if self.user:
             shutil.chown(self.folder, self.user)
-        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
+        self.run("initdb", "-U", "postgres", "-A", "trust", "--locale=C.UTF-8", "--no-sync")
         self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
         self.start()
         cleanup.callback(self.crash)
@@ -106,7 +106,7 @@ class Postgres:
         subprocess.run(command, user=self.user, cwd="/", check=True, stdout=subprocess.DEVNULL)
 
     def start(self) -> None:
-        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -F"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -F {self.options}"
         self.run("pg_ctl", "-w", "-l", str(self.folder / "log"), "-o", options, "start")
 
     def crash(self) -> None:

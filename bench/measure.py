@@ -17,6 +17,11 @@ CORPUS = SHARED / "corpus"
 TOLKA = PROJECT / "target/release/tolka"
 ROUND_TRIP = PROJECT / "target/release/examples/round_trip"
 
+# 3 means done, with some segments kept.
+SUCCESSES = (0, 3)
+# The status of `timeout`.
+TIMED_OUT = 124
+
 Command = Sequence[str | Path]
 
 
@@ -43,17 +48,20 @@ def run(command: Command, env: Mapping[str, str] | None = None) -> Run:
         return Run(seconds, int(peak.read().split()[-1]) / 1024, done.returncode, done.stdout)
 
 
-def clock(command: Command) -> tuple[float, str]:
+def clock(command: Command, env: Mapping[str, str] | None = None) -> tuple[float, str]:
     """A command's seconds and output, with no other process around it: some take only milliseconds."""
-    start = time.perf_counter()
-    output = subprocess.run(command, capture_output=True, check=True).stdout
-    return time.perf_counter() - start, output.decode()
+    environment, start = {**os.environ, **(env or {})}, time.perf_counter()
+    done = subprocess.run(command, env=environment, capture_output=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode not in SUCCESSES:
+        raise subprocess.CalledProcessError(done.returncode, command, done.stdout, done.stderr)
+    return seconds, done.stdout.decode()
 
 
 def succeed(command: Command, env: Mapping[str, str] | None = None) -> Run:
-    """Like `run`, but a failure ends the benchmark. Status 3 means done, with some segments kept."""
+    """Like `run`, but a failure ends the benchmark."""
     result = run(command, env)
-    if result.status not in (0, 3):
+    if result.status not in SUCCESSES:
         sys.exit(f"{' '.join(map(str, command))} exits {result.status}")
     return result
 

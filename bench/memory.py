@@ -7,23 +7,22 @@ from __future__ import annotations
 
 import http.client
 import json
-import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from cluster import Postgres
 from measure import CORPUS, TOLKA, Command, print_header, print_row, succeed
 from rapidfuzz.distance import Levenshtein
 from server import first_line, started
@@ -138,28 +137,6 @@ def search(url: str, key: str, language: str, pairs: list[tuple[str, str]]) -> t
     return times, found / len(pairs)
 
 
-@contextmanager
-def postgres() -> Iterator[list[str | Path]]:
-    """A cluster of its own, reached through a socket in its folder. Gives the command that talks to it."""
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.chown(folder, user or os.geteuid())
-
-        def call(program: str, *arguments: str) -> None:
-            command = [str(programs / program), "-D", folder, *arguments]
-            subprocess.run(command, user=user, cwd="/", stdout=subprocess.DEVNULL, check=True)
-
-        call("initdb", "--no-sync", "--locale=C.UTF-8", "-U", "postgres", "-A", "trust")
-        options = f"-k {folder} -c listen_addresses= -c shared_buffers=1GB -c maintenance_work_mem=512MB -c fsync=off"
-        call("pg_ctl", "-l", f"{folder}/log", "-o", options, "start")
-        try:
-            yield [programs / "psql", "-h", folder, "-U", "postgres", "-qAt", "-v", "ON_ERROR_STOP=1"]
-        finally:
-            call("pg_ctl", "-m", "immediate", "stop")
-
-
 def trigram_milliseconds(text: Text, pairs: list[tuple[str, str]]) -> float:
     """The median of a GIN search at the threshold 0.5. Each query runs warm."""
     rows = "\n".join(text.space.join(words) for words in text.sentences)
@@ -168,7 +145,9 @@ def trigram_milliseconds(text: Text, pairs: list[tuple[str, str]]) -> float:
         SET pg_trgm.similarity_threshold = 0.5;\n\\timing on\n"""
     for query, _ in pairs:
         script += 2 * f"SELECT source FROM memory WHERE source % '{query}' ORDER BY source <-> '{query}' LIMIT 25;\n"
-    with postgres() as psql:
+    with ExitStack() as cleanup:
+        server = Postgres(cleanup, "-c shared_buffers=1GB -c maintenance_work_mem=512MB")
+        psql: Command = [server.programs / "psql", server.url, "-qAt", "-v", "ON_ERROR_STOP=1"]
         output = subprocess.run(psql, input=script, capture_output=True, text=True, check=True).stdout
     return statistics.median(float(taken) for taken in re.findall(r"Time: ([\d.]+) ms", output)[1::2])
 

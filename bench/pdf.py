@@ -5,13 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from formats import REPEATS, whole_commands
-from measure import CORPUS, ROUND_TRIP, peer, print_header, print_row, run, succeed
+from measure import CORPUS, ROUND_TRIP, TIMED_OUT, peer, print_header, print_row, run, succeed
 
 PAPER = CORPUS / "pdf/pdfjs-tracemonkey.pdf"
 PAGES_OF_THE_PAPER = 14
 # The peer needs many minutes for the paper. It is stopped after this many seconds, which understates the ratio.
 PATIENCE = 30
-TIMED_OUT = 124
 
 
 def ours(path: Path, output: Path) -> tuple[float, float]:

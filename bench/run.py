@@ -17,6 +17,8 @@ from measure import PROJECT
 BENCHMARKS = [
     "engine",
     "formats",
+    "commands",
+    "interfaces",
     "scaling",
     "pdf",
     "server",
