@@ -8,16 +8,17 @@ use std::array;
 use rten_simd::Isa;
 use rten_simd::ops::{BitOps, FloatOps, NumOps};
 
-use crate::vector::{exp, widen};
-
-pub const LANES: usize = 16;
+use crate::compact::{BLOCK, LANES, Line, elements, lines_for, scales};
+use crate::vector::exp;
 
 /// A number for each head, repeated to fill the lanes.
 pub type PerHead = [f32; LANES];
 
 pub struct Context<'a> {
     /// Each token's key followed by its value.
-    pub tokens: &'a [&'a [u16]],
+    pub tokens: &'a [&'a [Line]],
+    /// The tokens to fetch from memory meanwhile, one for each of `tokens`.
+    pub coming: &'a [&'a [Line]],
     /// What is added to each token's scores, if anything.
     pub bias: &'a [PerHead],
     pub heads: usize,
@@ -27,7 +28,14 @@ pub struct Context<'a> {
 #[inline(always)]
 pub fn attend<I: Isa>(isa: I, query: &[f32], context: &Context, weights: &mut [PerHead], output: &mut [f32]) {
     for (index, (token, scores)) in context.tokens.iter().zip(weights.iter_mut()).enumerate() {
-        *scores = score(isa, query, token, context.heads);
+        for line in context.coming.get(index).copied().unwrap_or_default() {
+            isa.i32().prefetch(line.as_ptr());
+        }
+        score(isa, query, token, scores);
+    }
+    let heads = context.heads;
+    for (index, scores) in weights.iter_mut().enumerate() {
+        *scores = fold::<1>(fold::<2>(fold::<4>(fold::<8>(*scores, heads), heads), heads), heads);
         if let Some(bias) = context.bias.get(index) {
             *scores = array::from_fn(|lane| scores[lane] + bias[lane]);
         }
@@ -37,26 +45,18 @@ pub fn attend<I: Isa>(isa: I, query: &[f32], context: &Context, weights: &mut [P
 }
 
 #[inline(always)]
-fn score<I: Isa>(isa: I, query: &[f32], token: &[u16], heads: usize) -> PerHead {
-    const STRIDE: usize = 4 * LANES;
+fn score<I: Isa>(isa: I, query: &[f32], key: &[Line], scores: &mut [f32; LANES]) {
     let floats = isa.f32();
-    let (query, token) = (query.as_chunks::<STRIDE>().0, token.as_chunks::<STRIDE>().0);
-    let mut partial = [0.0; STRIDE];
-    for lane in (0..STRIDE).step_by(4 * floats.len()) {
+    for lane in (0..LANES).step_by(floats.len()) {
         let mut sums = [floats.zero(); 4];
-        for (query, key) in query.iter().zip(token) {
-            let (query, key) = (floats.load_many::<4>(&query[lane..]), widen::<I, 4>(isa, &key[lane..]));
-            for ((sum, query), key) in sums.iter_mut().zip(query).zip(key) {
-                *sum = floats.mul_add(query, key, *sum);
+        for (query, line) in query.as_chunks::<BLOCK>().0.iter().zip(&key[1..]) {
+            for (quarter, key) in elements(isa, line, lane).into_iter().enumerate() {
+                sums[quarter] = floats.mul_add(floats.load(&query[quarter * LANES + lane..]), key, sums[quarter]);
             }
         }
-        for (index, sum) in sums.into_iter().enumerate() {
-            floats.store(sum, &mut partial[lane + index * floats.len()..]);
-        }
+        let sum = floats.add(floats.add(sums[0], sums[1]), floats.add(sums[2], sums[3]));
+        floats.store(floats.mul(sum, scales(isa, key, lane)), &mut scores[lane..]);
     }
-    let part = partial.as_chunks::<LANES>().0;
-    let scores = array::from_fn(|lane| (part[0][lane] + part[1][lane]) + (part[2][lane] + part[3][lane]));
-    fold::<1>(fold::<2>(fold::<4>(fold::<8>(scores, heads), heads), heads), heads)
 }
 
 /// Adds up the lanes that are `DISTANCE` apart, if they belong to the same head.
@@ -87,18 +87,23 @@ fn softmax<I: Isa>(isa: I, scores: &mut [PerHead]) {
 }
 
 #[inline(always)]
-fn mix<I: Isa>(isa: I, tokens: &[&[u16]], weights: &[PerHead], output: &mut [f32]) {
-    let floats = isa.f32();
-    let (width, length) = (output.len(), floats.len());
-    for (part, output) in output.chunks_exact_mut(8 * length).enumerate() {
-        let mut sums = [floats.zero(); 8];
-        for (token, weights) in tokens.iter().zip(weights) {
-            for (index, values) in widen::<I, 8>(isa, &token[width + part * 8 * length..]).into_iter().enumerate() {
-                sums[index] = floats.mul_add(floats.load(&weights[index * length % LANES..]), values, sums[index]);
+fn mix<I: Isa>(isa: I, tokens: &[&[Line]], weights: &[PerHead], output: &mut [f32]) {
+    let (floats, key_lines) = (isa.f32(), lines_for(output.len()));
+    for (part, output) in output.as_chunks_mut::<{ 2 * BLOCK }>().0.iter_mut().enumerate() {
+        for lane in (0..LANES).step_by(floats.len()) {
+            let mut sums = [[floats.zero(); 4]; 2];
+            for (token, weights) in tokens.iter().zip(weights) {
+                let value = &token[key_lines..];
+                let weights = floats.mul(floats.load(&weights[lane..]), scales(isa, value, lane));
+                for (sums, line) in sums.iter_mut().zip(&value[1 + 2 * part..][..2]) {
+                    for (sum, elements) in sums.iter_mut().zip(elements(isa, line, lane)) {
+                        *sum = floats.mul_add(weights, elements, *sum);
+                    }
+                }
             }
-        }
-        for (sum, output) in sums.into_iter().zip(output.chunks_exact_mut(length)) {
-            floats.store(sum, output);
+            for (&sum, output) in sums.as_flattened().iter().zip(output.chunks_exact_mut(LANES)) {
+                floats.store(sum, &mut output[lane..]);
+            }
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::Search;
 use crate::cache::{Cache, Lease, Slot};
 use crate::config::Config;
 use crate::tokenizer::Source;
@@ -17,6 +16,25 @@ const FREE_TOKENS: f32 = 4.0;
 /// A translation may have this many tokens for each of its source's, and `SPARE_TOKENS` more.
 const TOKENS_PER_SOURCE_TOKEN: usize = 3;
 const SPARE_TOKENS: usize = 12;
+
+#[derive(Clone, Copy)]
+pub struct Breadth {
+    /// The most paths kept at each step.
+    width: usize,
+    /// The most endings kept.
+    wanted: usize,
+}
+
+impl Breadth {
+    pub fn new(width: usize, wanted: usize) -> Self {
+        Self { width: width.max(1), wanted: wanted.clamp(1, width.max(1)) }
+    }
+
+    /// The next tokens that are weighed for each path: one more than the beam holds, because one may be the end token.
+    pub fn choices(self) -> usize {
+        self.width.saturating_add(1)
+    }
+}
 
 /// A translation that the search has stopped extending.
 pub struct Ending {
@@ -40,8 +58,7 @@ struct Path {
 
 pub struct Beam<'a> {
     config: &'a Config,
-    width: usize,
-    wanted: usize,
+    breadth: Breadth,
     max_length: usize,
     source: Vec<Slot>,
     lease: Lease,
@@ -52,13 +69,11 @@ pub struct Beam<'a> {
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(config: &'a Config, search: &Search, source: &Source, encoded: Encoded, cache: &mut Cache) -> Self {
+    pub fn new(config: &'a Config, breadth: Breadth, source: &Source, encoded: Encoded, cache: &mut Cache) -> Self {
         let Encoded { slots, mut lease } = encoded;
-        let width = search.beam.max(1);
         Self {
             config,
-            width,
-            wanted: search.hypotheses.clamp(1, width),
+            breadth,
             max_length: (TOKENS_PER_SOURCE_TOKEN * source.ranges.len() + SPARE_TOKENS).min(config.positions),
             source: slots,
             align: source.align,
@@ -66,10 +81,6 @@ impl<'a> Beam<'a> {
             endings: Vec::new(),
             lease,
         }
-    }
-
-    pub fn source_length(&self) -> usize {
-        self.source.len()
     }
 
     /// What the decoder must run next; nothing once the search is over.
@@ -90,13 +101,14 @@ impl<'a> Beam<'a> {
         let mut candidates: Vec<(f32, usize, u32)> = Vec::new();
         for (index, (parent, choices)) in parents.iter().zip(choices).enumerate() {
             let extend = |choice: &Choice| (parent.log_probability + choice.log_probability, index, choice.token);
-            candidates.extend(choices.iter().map(extend));
+            candidates.extend(choices.iter().take(self.breadth.choices()).map(extend));
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
 
+        let Breadth { width, wanted } = self.breadth;
         for (rank, &(log_probability, parent, token)) in candidates.iter().enumerate() {
-            let is_far_behind = rank >= self.wanted && log_probability < candidates[0].0 - PRUNING_MARGIN;
-            if self.paths.len() == self.width || is_far_behind || (self.width == 1 && rank > 0) {
+            let is_far_behind = rank >= wanted && log_probability < candidates[0].0 - PRUNING_MARGIN;
+            if self.paths.len() == width || is_far_behind || (width == 1 && rank > 0) {
                 break;
             }
             let mut path = Path { log_probability, ..parents[parent].clone() };
@@ -124,7 +136,7 @@ impl<'a> Beam<'a> {
     /// Whether a path would be among the wanted endings if a few more tokens cost it nothing.
     fn could_win(&self, log_probability: f32, length: usize) -> bool {
         let hope = log_probability / (length as f32 + FREE_TOKENS);
-        self.endings.get(self.wanted - 1).is_none_or(|last| !last.finished || hope > last.score)
+        self.endings.get(self.breadth.wanted - 1).is_none_or(|last| !last.finished || hope > last.score)
     }
 
     fn end(&mut self, path: Path, length: usize, finished: bool) {
@@ -132,7 +144,7 @@ impl<'a> Beam<'a> {
         let attention = path.attention.iter().map(|row| row.to_vec()).collect();
         let rank = self.endings.partition_point(|other| (other.finished, other.score) >= (finished, score));
         self.endings.insert(rank, Ending { tokens: path.tokens, attention, score, finished });
-        self.endings.truncate(self.wanted);
+        self.endings.truncate(self.breadth.wanted);
     }
 
     /// Frees each parent's slots past the start that it shares with a living path or with an earlier parent.

@@ -1,4 +1,4 @@
-//! The keys and values of every token in flight, in f16.
+//! The keys and values of every token in flight.
 //!
 //! A token owns a slot, which has a row in each layer and never moves. A sequence is a list of slots, so beams share
 //! their common start and their source by naming the same ones. Attention is bound by the speed of memory, so a
@@ -6,21 +6,27 @@
 
 use memmap2::MmapMut;
 
+use crate::compact::{Line, lines_for};
 use crate::config::Config;
+use crate::kernel::STRETCH_BYTES;
 
 const SLOTS_PER_PAGE: usize = 16;
-const SLOTS_PER_STRETCH: usize = 4;
 const PAGES_PER_ARENA: usize = 64;
+/// Linux aligns a mapping to huge pages only if it is a whole number of them.
+const HUGE_PAGE: usize = 2 << 20;
 
 pub type Slot = u32;
 
-/// A few adjacent slots: as much as a kernel fetches during one tile.
+/// A few adjacent slots.
 #[derive(Clone, Copy)]
-pub struct Stretch(usize);
+pub struct Stretch {
+    first: Slot,
+    slots: usize,
+}
 
 pub struct Cache {
     layers: usize,
-    /// The length of a key followed by its value.
+    /// The lines of a key followed by its value.
     row_length: usize,
     arenas: Vec<MmapMut>,
     free_pages: Vec<usize>,
@@ -55,29 +61,43 @@ impl Lease {
 
 impl Cache {
     pub fn new(config: &Config) -> Self {
-        Self { layers: config.decoder.layers, row_length: 2 * config.width, arenas: Vec::new(), free_pages: Vec::new() }
+        Self {
+            layers: config.decoder.layers,
+            row_length: 2 * lines_for(config.width),
+            arenas: Vec::new(),
+            free_pages: Vec::new(),
+        }
     }
 
-    pub fn row(&self, slot: Slot, layer: usize) -> &[u16] {
+    pub fn row(&self, slot: Slot, layer: usize) -> &[Line] {
         let (arena, start) = self.locate(slot, layer);
         &bytemuck::cast_slice(&self.arenas[arena])[start..][..self.row_length]
     }
 
-    pub fn row_mut(&mut self, slot: Slot, layer: usize) -> &mut [u16] {
+    pub fn row_mut(&mut self, slot: Slot, layer: usize) -> &mut [Line] {
         let (arena, start) = self.locate(slot, layer);
         &mut bytemuck::cast_slice_mut(&mut self.arenas[arena])[start..][..self.row_length]
     }
 
-    /// Which stretches hold these slots, each once and in order.
+    /// The stretches that hold these slots, each once.
     pub fn stretches<'a>(&self, slots: impl Iterator<Item = &'a Slot>) -> Vec<Stretch> {
-        let mut is_new = vec![true; self.arenas.len() * PAGES_PER_ARENA * SLOTS_PER_PAGE / SLOTS_PER_STRETCH];
-        let stretches = slots.map(|&slot| slot as usize / SLOTS_PER_STRETCH);
-        stretches.filter(|&stretch| std::mem::take(&mut is_new[stretch])).map(Stretch).collect()
+        let mut pages = vec![0_u32; self.arenas.len() * PAGES_PER_ARENA];
+        slots.for_each(|&slot| pages[slot as usize / SLOTS_PER_PAGE] |= 1 << (slot as usize % SLOTS_PER_PAGE));
+        let (mut stretches, most_slots) = (Vec::new(), (STRETCH_BYTES / (self.row_length * size_of::<Line>())).max(1));
+        for (page, mut used) in pages.into_iter().enumerate() {
+            while used != 0 {
+                let start = used.trailing_zeros() as usize;
+                let slots = (used.ilog2() as usize + 1 - start).min(most_slots);
+                stretches.push(Stretch { first: (page * SLOTS_PER_PAGE + start) as Slot, slots });
+                used &= u32::MAX << (start + slots);
+            }
+        }
+        stretches
     }
 
     pub fn memory(&self, stretch: Stretch, layer: usize) -> *const [u8] {
-        let (arena, start) = self.locate((stretch.0 * SLOTS_PER_STRETCH) as Slot, layer);
-        &raw const self.arenas[arena][2 * start..][..2 * SLOTS_PER_STRETCH * self.row_length]
+        let ((arena, start), line) = (self.locate(stretch.first, layer), size_of::<Line>());
+        &raw const self.arenas[arena][line * start..][..line * stretch.slots * self.row_length]
     }
 
     fn locate(&self, slot: Slot, layer: usize) -> (usize, usize) {
@@ -88,8 +108,8 @@ impl Cache {
 
     fn take_page(&mut self) -> usize {
         self.free_pages.pop().unwrap_or_else(|| {
-            let size = PAGES_PER_ARENA * SLOTS_PER_PAGE * self.layers * self.row_length * size_of::<u16>();
-            let arena = MmapMut::map_anon(size).expect("out of memory");
+            let size = PAGES_PER_ARENA * SLOTS_PER_PAGE * self.layers * self.row_length * size_of::<Line>();
+            let arena = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE)).expect("out of memory");
             // Only a hint: where it is refused, attention is a little slower.
             #[cfg(target_os = "linux")]
             arena.advise(memmap2::Advice::HugePage).ok();

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::Error;
-use crate::attention::LANES;
+use crate::compact::LANES;
 use crate::error::read_file;
 
 /// Widths are multiples of this, so that vector loops need no tails.

@@ -16,6 +16,8 @@ pub enum Error {
     Unsupported(String),
     #[error("the translation was cancelled")]
     Cancelled,
+    #[error("a thread of the runtime crashed")]
+    Crashed,
 }
 
 impl Error {

@@ -9,12 +9,14 @@ mod batch;
 mod beam;
 mod cache;
 mod checkpoint;
+mod compact;
 mod config;
 mod error;
 mod kernel;
 mod linear;
 mod model;
 mod packed;
+mod queue;
 mod tokenizer;
 mod transformer;
 mod vector;
@@ -27,7 +29,7 @@ use std::sync::atomic::AtomicBool;
 pub use error::Error;
 pub use model::Model;
 
-/// The most tokens that a sentence may have, as [`Model::count_tokens`] counts them.
+/// The most tokens that a sentence may have.
 pub const MAX_SOURCE_TOKENS: usize = 480;
 
 /// How to load a model.
@@ -54,18 +56,17 @@ pub struct Search<'a> {
     pub beam: usize,
     /// The most hypotheses returned for a sentence, at most `beam`. Asking for more than one is slower.
     pub hypotheses: usize,
+    /// The most threads that the model runs, for this call and any others together.
     pub threads: usize,
-    /// Never write the unknown token, and take the next best one instead.
-    pub ban_unknown: bool,
     /// Ends the search with [`Error::Cancelled`] soon after it is set.
     pub cancel: Option<&'a AtomicBool>,
-    /// Called, on any of the threads, with the index of each sentence as it gets its hypotheses.
+    /// Called with the index of each sentence as it gets its hypotheses.
     pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 impl Default for Search<'_> {
     fn default() -> Self {
-        Self { beam: 1, hypotheses: 1, threads: 1, ban_unknown: false, cancel: None, progress: None }
+        Self { beam: 1, hypotheses: 1, threads: 1, cancel: None, progress: None }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::aligned::Aligned;
 use crate::checkpoint::Checkpoint;
 use crate::config::Activation;
-use crate::kernel::{Backlog, Group, Kernel, PANEL, Panel, Sums, vectorized};
+use crate::kernel::{Backlog, Group, Kernel, PANEL, Panel, STRETCH_BYTES, Sums, vectorized};
 use crate::packed::{Section, Sections};
 use crate::vector::{exp, quantize};
 
@@ -186,6 +186,14 @@ impl Linear {
     /// The number of outputs, rounded up to whole panels.
     pub fn outputs(&self) -> usize {
         self.scales.len()
+    }
+
+    /// A sparse product does too little work to hide the reading of its weights, so the one before fetches them.
+    pub fn prefetch(&self, backlog: &mut Backlog) {
+        if let Inputs::Sparse(_) = self.inputs {
+            let stretches = bytemuck::cast_slice::<i8, u8>(&self.weights).chunks(STRETCH_BYTES);
+            backlog.extend(stretches.rev().map(std::ptr::from_ref));
+        }
     }
 
     pub fn apply(&self, kernel: Kernel, input: &mut Quantized, store: Store, output: &mut [f32]) {

@@ -5,14 +5,18 @@
 use std::ops::Range;
 
 use crate::aligned::Aligned;
-use crate::attention::{Context, LANES, PerHead, attend};
+use crate::attention::{Context, PerHead, attend};
 use crate::cache::{Cache, Lease, Slot, Stretch};
+use crate::compact::{LANES, Line, compact};
 use crate::config::{Config, Family};
 use crate::kernel::{Kernel, vectorized};
 use crate::linear::{Inputs, Linear, Quantized, Store};
-use crate::vector::{NormParameters, narrow, normalize};
+use crate::vector::{NormParameters, normalize};
 use crate::vocabulary::Choice;
 use crate::weights::{Attention, FeedForward, Norm, Stack, Weights};
+
+/// How far ahead of its reading attention fetches the cache.
+const TOKENS_AHEAD: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Transformer<'a> {
@@ -117,7 +121,7 @@ impl<'a> Pass<'a> {
     pub fn decode(&mut self, rows: &[Row]) {
         self.alignments = rows.iter().map(|row| vec![0.0; if row.align { row.source.len() } else { 0 }]).collect();
         let (sequences, sources) = (rows.iter().flat_map(|row| row.sequence), rows.iter().flat_map(|row| row.source));
-        let cached = self.cache.stretches(sequences.chain(sources));
+        let cached = [self.cache.stretches(sequences), self.cache.stretches(sources)].concat();
         self.run(&self.transformer.weights.decoder, rows, &cached);
     }
 
@@ -189,7 +193,10 @@ impl<'a> Pass<'a> {
         let (kernel, length) = (self.transformer.kernel, attention.key_value.outputs());
         attention.key_value.apply(kernel, &mut self.input, Store::Replace, self.wide.reuse(rows.len() * length));
         for (row, values) in rows.iter().zip(self.wide.chunks_exact(length)) {
-            vectorized!(kernel, narrow(values, self.cache.row_mut(row.sequence[row.position], layer)));
+            let lines = self.cache.row_mut(row.sequence[row.position], layer);
+            for (half, lines) in values.chunks_exact(length / 2).zip(lines.chunks_exact_mut(lines.len() / 2)) {
+                vectorized!(kernel, compact(half, lines));
+            }
         }
     }
 
@@ -197,17 +204,21 @@ impl<'a> Pass<'a> {
         let Transformer { config, kernel, .. } = self.transformer;
         attention.query.apply(kernel, &mut self.input, Store::Replace, self.wide.reuse(rows.len() * config.width));
         let outputs = self.mixed.reuse(self.wide.len()).chunks_exact_mut(config.width);
-        let (mut tokens, aligning) = (Vec::new(), self.transformer.aligning_layers());
+        let (mut start, aligning) = (0, self.transformer.aligning_layers());
+        let slots = rows.iter().flat_map(|row| over.slots(row));
+        let tokens: Vec<&[Line]> = slots.map(|&slot| self.cache.row(slot, layer)).collect();
 
         for (index, ((row, query), output)) in rows.iter().zip(self.wide.chunks(config.width)).zip(outputs).enumerate()
         {
-            let (slots, bias) = match over {
-                Over::Sequence(bias) => (row.sequence, bias.get(config.positions - 1 - row.position..)),
-                Over::Source => (row.source, None),
+            let slots = over.slots(row);
+            let bias = match over {
+                Over::Sequence(bias) => bias.get(config.positions - 1 - row.position..).unwrap_or_default(),
+                Over::Source => &[],
             };
-            tokens.clear();
-            tokens.extend(slots.iter().map(|&slot| self.cache.row(slot, layer)));
-            let context = Context { tokens: &tokens, bias: bias.unwrap_or_default(), heads: config.heads };
+            // The encoder reads what it has just written.
+            let coming = tokens.get(start + TOKENS_AHEAD..).filter(|_| !row.source.is_empty()).unwrap_or_default();
+            let context = Context { tokens: &tokens[start..][..slots.len()], coming, bias, heads: config.heads };
+            start += slots.len();
             let weights = self.weights.reuse(slots.len() * LANES).as_chunks_mut().0;
             vectorized!(kernel, attend(query, &context, weights, output));
             if row.align && matches!(over, Over::Source) && aligning.contains(&layer) {
@@ -223,6 +234,7 @@ impl<'a> Pass<'a> {
     fn feed_forward(&mut self, block: &FeedForward, rows: usize) {
         let Transformer { config, kernel, .. } = self.transformer;
         self.enter(&block.norm);
+        block.contract.prefetch(&mut self.input.backlog);
         let hidden = self.wide.reuse(rows * block.expand.outputs());
         block.expand.apply(kernel, &mut self.input, Store::Activate(config.activation), hidden);
         self.input.set(kernel, hidden, block.contract.inputs());
@@ -236,4 +248,10 @@ enum Over<'a> {
     /// Its own sequence, with the stack's bias for each distance.
     Sequence(&'a [PerHead]),
     Source,
+}
+
+impl Over<'_> {
+    fn slots<'a>(self, row: &Row<'a>) -> &'a [Slot] {
+        if matches!(self, Self::Source) { row.source } else { row.sequence }
+    }
 }

@@ -1,6 +1,6 @@
 //! Arithmetic on rows of floats, whose lengths are multiples of 64.
 
-use rten_simd::ops::{BitOps, Extend, FloatOps, IntOps, NarrowSaturate, NumOps};
+use rten_simd::ops::{BitOps, FloatOps, IntOps, NarrowSaturate, NumOps};
 use rten_simd::{Isa, Simd};
 
 /// `e` to the power of `x`, to about six digits, for `x` clamped to where the result is a normal number.
@@ -79,27 +79,4 @@ pub fn quantize<I: Isa>(isa: I, row: &[f32], zero_point: u8, quantized: &mut [u8
         bytes.store(bytes.xor(isa.i16().narrow_saturate(low, high), bytes.splat(zero_point ^ 128)), quantized);
     }
     step
-}
-
-/// Writes the bits of each value as an f16.
-#[inline(always)]
-pub fn narrow<I: Isa>(isa: I, row: &[f32], narrowed: &mut [u16]) {
-    let (floats, bits) = (isa.f32(), isa.u16());
-    for (values, narrowed) in row.chunks_exact(bits.len()).zip(narrowed.chunks_exact_mut(bits.len())) {
-        let [low, high] = floats.load_many(values);
-        bits.store(floats.narrow_saturate(low, high).reinterpret_cast(), narrowed);
-    }
-}
-
-/// Loads an even number of vectors from the bits of f16 values.
-#[inline(always)]
-pub fn widen<I: Isa, const COUNT: usize>(isa: I, narrowed: &[u16]) -> [I::F32; COUNT] {
-    let (halves, bits) = (isa.f16(), isa.u16());
-    let mut vectors = [isa.f32().zero(); COUNT];
-    let narrowed = narrowed[..COUNT / 2 * bits.len()].chunks_exact(bits.len());
-    for (pair, narrowed) in vectors.as_chunks_mut().0.iter_mut().zip(narrowed) {
-        let values = bits.load(narrowed).reinterpret_cast();
-        *pair = [halves.extend_low(values), halves.extend_high(values)];
-    }
-    vectors
 }

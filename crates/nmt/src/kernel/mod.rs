@@ -21,6 +21,8 @@ pub type Quad = [i8; 4];
 /// One row's sums for the columns of a panel.
 pub type Sums = [i32; PANEL];
 
+/// About as much as a kernel fetches during one tile.
+pub const STRETCH_BYTES: usize = 8192;
 /// Stretches of memory that will be read soon, the most urgent last. A kernel may fetch some; it never reads them.
 pub type Backlog = Vec<*const [u8]>;
 

@@ -91,7 +91,7 @@ impl Vocabulary {
                 }
             }
         }
-        shortlists.into_iter().map(|shortlist| shortlist.choices(count)).collect()
+        shortlists.into_iter().map(|shortlist| shortlist.choices(is_allowed, count)).collect()
     }
 
     /// Every token's logit for one row of the decoder's output, with none estimated.
@@ -136,13 +136,15 @@ impl Estimator {
 /// The exact logits of a few tokens.
 #[inline(always)]
 fn score<I: Isa>(isa: I, vocabulary: &Vocabulary, tokens: &[usize], output: &[f32]) -> Vec<f32> {
-    const AHEAD: usize = 3;
     let (floats, integers, shorts, bytes) = (isa.f32(), isa.i32(), isa.i16(), isa.i8());
     let mut logits = Vec::with_capacity(tokens.len());
-    for (index, &token) in tokens.iter().enumerate() {
-        for line in vocabulary.row(*tokens.get(index + AHEAD).unwrap_or(&token)).chunks(CACHE_LINE) {
+    // The rows lie far apart, so all are asked for before any is waited for.
+    for &token in tokens {
+        for line in vocabulary.row(token).chunks(CACHE_LINE) {
             bytes.prefetch(line.as_ptr());
         }
+    }
+    for &token in tokens {
         let mut sums = [floats.zero(); 4];
         for (weights, output) in vocabulary.row(token).chunks_exact(bytes.len()).zip(output.chunks_exact(bytes.len())) {
             let (low, high) = (bytes.extend_low(bytes.load(weights)), bytes.extend_high(bytes.load(weights)));

@@ -17,7 +17,7 @@ pub struct Choice {
     pub log_probability: f32,
 }
 
-/// The allowed tokens whose exact logits are near the best.
+/// The tokens whose exact logits are near that of the best allowed one.
 #[derive(Clone)]
 pub struct Shortlist {
     floor: f32,
@@ -33,15 +33,17 @@ impl Shortlist {
 
     #[inline(always)]
     pub fn offer(&mut self, token: u32, logit: f32, is_allowed: &impl Fn(u32) -> bool) {
-        if logit > self.floor && is_allowed(token) {
-            self.floor = self.floor.max(logit - MARGIN);
+        if logit > self.floor {
             self.logits.push((token, logit));
+            if logit - MARGIN > self.floor && is_allowed(token) {
+                self.floor = logit - MARGIN;
+            }
         }
     }
 
-    /// The likeliest tokens, best first, with the softmax taken over the shortlist.
-    pub fn choices(mut self, count: usize) -> Vec<Choice> {
-        self.logits.retain(|&(_, logit)| logit >= self.floor);
+    /// The likeliest allowed tokens, best first, with the softmax taken over the shortlist.
+    pub fn choices(mut self, is_allowed: &impl Fn(u32) -> bool, count: usize) -> Vec<Choice> {
+        self.logits.retain(|&(token, logit)| logit >= self.floor && is_allowed(token));
         let total = self.floor + self.logits.iter().map(|(_, logit)| (logit - self.floor).exp()).sum::<f32>().ln();
         self.logits.sort_by(|a, b| b.1.total_cmp(&a.1));
         let choice = |&(token, logit): &(u32, f32)| Choice { token, log_probability: (logit - total).min(0.0) };

@@ -6,7 +6,7 @@ use tolka_nmt::{Error, Hypothesis, MAX_SOURCE_TOKENS, Model, Search, Sentence};
 
 use crate::tiny::{END, FIRST_WORD, Tiny, UNKNOWN, sentence};
 
-const BEAM: Search = Search { beam: 4, hypotheses: 4, threads: 1, ban_unknown: false, cancel: None, progress: None };
+const BEAM: Search = Search { beam: 4, hypotheses: 4, threads: 1, cancel: None, progress: None };
 
 fn texts(count: usize) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(3);
@@ -44,6 +44,17 @@ fn a_result_depends_on_neither_its_batch_nor_the_threads() {
             }
         }
     }
+}
+
+#[test]
+fn calls_that_overlap_get_what_they_would_alone() {
+    let (model, texts) = (Tiny::t5().load(), texts(24));
+    let call = |index: usize| translate(&model, &texts[index], &[Search::default(), BEAM][index % 2]);
+    let alone: Vec<_> = (0..texts.len()).map(call).collect();
+    std::thread::scope(|scope| {
+        let calls: Vec<_> = (0..texts.len()).map(|index| scope.spawn(move || call(index))).collect();
+        assert!(calls.into_iter().map(|call| call.join().unwrap()).eq(alone));
+    });
 }
 
 #[test]
@@ -102,13 +113,11 @@ fn empty_and_overlong_texts_get_no_hypothesis() {
 }
 
 #[test]
-fn an_unknown_token_is_reported_or_banned() {
+fn an_unknown_token_is_reported() {
     // Padding and language tags are never written, however likely.
     let model = Tiny::favouring([(0, 300.0), (3, 300.0), (UNKNOWN, 200.0), (20, 100.0)]).load();
     let reported = translate(&model, "a", &Search::default()).remove(0);
     assert!(reported.has_unknown && reported.text.starts_with('\u{FFFD}'));
-    let avoided = translate(&model, "a", &Search { ban_unknown: true, ..Search::default() }).remove(0);
-    assert!(!avoided.has_unknown && avoided.text.starts_with("w20 w20"));
 }
 
 #[test]

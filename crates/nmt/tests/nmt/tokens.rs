@@ -31,8 +31,7 @@ fn unreadable_characters_are_found() {
     let model = Tiny::marian().load();
     let text = " é {}ab  😀 a";
     assert_eq!(model.unreadable(text).into_iter().map(|range| &text[range]).collect::<Vec<_>>(), ["{}", "😀"]);
-    assert!(model.can_read("é ab") && !model.can_read(text));
-    assert_eq!(model.count_tokens("w20 w21"), 2);
+    assert!(model.unreadable("é ab").is_empty());
 }
 
 #[test]
