@@ -18,7 +18,7 @@ impl Default for Pseudo {
             follows: Follows::default(),
             chunk_words: 50_000,
             attempts: 1,
-            parallelism: 1,
+            parallelism: 4,
             daily_words: None,
         };
         Self { description }

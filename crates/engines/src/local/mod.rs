@@ -23,7 +23,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 use tolka_text::{Language, Segment};
 
 pub(crate) use architecture::Architecture;
@@ -47,8 +47,11 @@ pub struct Local {
     description: Description,
     settings: LocalSettings,
     /// The most recently used comes last.
-    loaded: Mutex<Vec<Arc<Loaded>>>,
+    loaded: Mutex<Vec<(Pair, Place)>>,
 }
+
+/// Calls that need a model at the same time wait for one load of it, and then share its batches.
+type Place = Arc<OnceCell<Arc<Loaded>>>;
 
 impl Local {
     /// Touches neither the disk nor the network.
@@ -61,7 +64,8 @@ impl Local {
             chunk_words: 3000 * settings.threads.max(1),
             // The repair loop has already run over each sentence.
             attempts: 1,
-            parallelism: 1,
+            // The few sentences that one chunk retries fill up batches with those of the next.
+            parallelism: 2,
             daily_words: None,
         };
         Self { description, settings, loaded: Mutex::default() }
@@ -104,26 +108,29 @@ impl Local {
     }
 
     async fn load(&self, mut leg: Leg, report: &Report, notes: &mut Vec<String>) -> Result<Arc<Loaded>, Error> {
-        let model = match self.find_loaded(&leg.pair).await {
-            Some(model) => model,
-            None => {
-                leg.prefer_cached(&self.settings.hub);
-                let (model, passed_over) = leg.load(&self.settings.hub, report).await?;
-                notes.extend(passed_over);
-                Arc::new(model)
-            }
+        let place = self.place(&leg.pair).await;
+        let load = || async move {
+            leg.prefer_cached(&self.settings.hub);
+            let (model, passed_over) = leg.load(&self.settings.hub, report).await?;
+            notes.extend(passed_over);
+            Ok(Arc::new(model))
         };
+        place.get_or_try_init(load).await.cloned()
+    }
+
+    async fn place(&self, pair: &Pair) -> Place {
         let mut loaded = self.loaded.lock().await;
-        loaded.retain(|other| other.pair != model.pair);
-        loaded.push(model.clone());
+        let known = loaded.iter().position(|(other, _)| other == pair);
+        let place = known.map(|index| loaded.remove(index).1).unwrap_or_default();
+        loaded.push((pair.clone(), place.clone()));
         if loaded.len() > MODELS_KEPT_LOADED {
             loaded.remove(0);
         }
-        Ok(model)
+        place
     }
 
     async fn find_loaded(&self, pair: &Pair) -> Option<Arc<Loaded>> {
-        self.loaded.lock().await.iter().find(|model| model.pair == *pair).cloned()
+        self.loaded.lock().await.iter().find(|(other, _)| other == pair)?.1.get().cloned()
     }
 }
 

@@ -1,9 +1,11 @@
 //! The worker: it leases a task, works on it outside any transaction, and stores the outcome under its lease.
 
 mod merge;
+mod progress;
 mod remember;
 mod renderings;
 mod translate;
+mod work;
 
 use std::collections::HashMap;
 use std::num::NonZeroU16;
@@ -16,6 +18,8 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tolka_store::{Lease, Store, Task, Wanted};
 
+use self::progress::Meter;
+pub use self::progress::{Observer, Progress};
 use crate::{Error, Result, Service};
 
 const DEFAULT_LEASE_SECONDS: u16 = 20;
@@ -35,22 +39,11 @@ const FIRST_ATTEMPT_ALONE: u64 = 3;
 /// Each holds a whole file in memory. With two, a large file does not hold up the small ones.
 const MERGES_AT_ONCE: usize = 2;
 
-#[derive(Debug, Clone)]
-pub enum Progress {
-    /// Bytes of one file of a model.
-    Download { model: String, file: String, done: u64, total: u64 },
-    /// Words of the whole batch. It can step back when segments are tried again.
-    Words { done: u64, total: u64 },
-}
-
-/// Receives progress, from any thread.
-pub type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
-
 #[derive(Clone)]
 pub struct Worker {
     service: Service,
     stop: CancellationToken,
-    observer: Observer,
+    meter: Meter,
     /// Keeps chunks that start together from each having the recurring terms translated.
     rendering: Arc<Mutex<()>>,
     /// Shared by the tasks at work, and taken whole by one that must run alone.
@@ -87,15 +80,16 @@ impl Worker {
         Self {
             service,
             stop,
-            observer: Arc::new(drop),
+            meter: Meter::new(Arc::new(drop)),
             rendering: Arc::default(),
             floor: Arc::default(),
             patience: Duration::ZERO,
         }
     }
 
+    /// For a worker that runs one batch.
     pub fn observed_by(self, observer: Observer) -> Self {
-        Self { observer, ..self }
+        Self { meter: Meter::new(observer), ..self }
     }
 
     /// Works on every batch that is not a command-line run's, and indexes the memory, until it is stopped.
@@ -164,7 +158,7 @@ impl Worker {
         let store = self.service.store().await?;
         match task {
             Task::Translate { language, segments, targets } => {
-                self.translate(store, &lease, translate::Chunk { language, segments, targets }).await?;
+                self.translate(store, &lease, work::Chunk { language, segments, targets }).await?;
             }
             Task::Merge => self.merge(store, &lease).await?,
         }

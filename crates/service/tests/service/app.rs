@@ -113,8 +113,13 @@ impl App {
         let (mut engines, log) = (engines::Engines::default(), Arc::<Log>::default());
         engines.add(engines::Pseudo::default());
         let pseudo = engines.all()[0].description().clone();
-        let mut description =
-            engines::Description { name: "scripted".to_owned(), is_free: false, chunk_words: 4, ..pseudo };
+        let mut description = engines::Description {
+            name: "scripted".to_owned(),
+            is_free: false,
+            chunk_words: 4,
+            parallelism: 1,
+            ..pseudo
+        };
         change(&mut description);
         engines.add(Scripted { description, log: log.clone() });
         Waiting::add_all(&mut engines);
