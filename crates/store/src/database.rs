@@ -32,6 +32,11 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
 const SQLITE_SETUP: &str = "PRAGMA busy_timeout = 60000; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
 /// With the write-ahead log, this can lose the last commits to a power cut, but never corrupts.
 const SQLITE_FEWER_FLUSHES: &str = "PRAGMA synchronous = NORMAL";
+/// The file then shrinks when rows go. It can only be chosen before the first table is made.
+const SQLITE_SHRINK: &str = "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL";
+/// A command erases what it has stored, so up to 260 MB of it need never be copied from the log to the file. Nor need
+/// the zeroes of erased pages be written, if those stay in memory until the file shrinks.
+const SQLITE_DEFER_WRITES: &str = "PRAGMA wal_autocheckpoint = 65000; PRAGMA cache_spill = 65000";
 /// The switch writes only to an empty database, so it needs no flush.
 const SQLITE_USE_LOG: &str = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;";
 
@@ -58,6 +63,8 @@ impl Store {
         migrator(MIGRATIONS.len()).run(&store.pool).await?;
         if store.is_sqlite && connections > 1 {
             store.reader = Some(Arc::new(Mutex::new(store.pool.acquire().await?.detach())));
+        } else if store.is_sqlite {
+            store.pool.execute(SQLITE_DEFER_WRITES).await?;
         }
         Ok(store)
     }
@@ -77,11 +84,14 @@ impl Store {
             Location::Postgres(url) => (pool.acquire_timeout(Duration::from_secs(10)), url.clone(), None),
         };
         let pool = pool.connect_with(url.parse::<AnyConnectOptions>()?.disable_statement_logging()).await?;
-        let is_sqlite = matches!(location, Location::Sqlite(_));
-        if is_sqlite {
-            pool.execute(SQLITE_USE_LOG).await?;
+        if let Some((_, is_new)) = lock {
+            let mut connection = pool.acquire().await?;
+            if is_new {
+                connection.execute(SQLITE_SHRINK).await?;
+            }
+            connection.execute(SQLITE_USE_LOG).await?;
         }
-        Ok((Self { pool, reader: None, is_sqlite }, lock))
+        Ok((Self { pool, reader: None, is_sqlite: lock.is_some() }, lock.map(|(lock, _)| lock)))
     }
 
     pub async fn close(&self) {
@@ -142,13 +152,15 @@ async fn set_up_sqlite(connection: &mut AnyConnection) -> sqlx::Result<()> {
 }
 
 /// sqlx locks only PostgreSQL while it migrates, and SQLite's switch to WAL does not wait for other processes.
-fn lock_and_create(database: &Path) -> std::io::Result<File> {
+/// Also tells whether the database is new.
+fn lock_and_create(database: &Path) -> std::io::Result<(File, bool)> {
     let lock = File::create(database.with_extension("db-lock"))?;
     lock.lock()?;
-    if !database.try_exists()? {
+    let is_new = !database.try_exists()?;
+    if is_new {
         create_private(database)?;
     }
-    Ok(lock)
+    Ok((lock, is_new))
 }
 
 /// For the first `count` migrations.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -188,9 +189,9 @@ impl Operation for DeleteBatch {
             return Err(no_such_batch(&self.batch_id));
         }
         call.service.announce_change();
-        let (files, rows) = tokio::join!(call.service.blobs().delete_under(&self.batch_id), store.scrub());
-        files.and(rows)?;
-        store.unmark_loose(&batch.id).await?;
+        let files = call.service.blobs().delete_under(&batch.id).and_then(|()| store.unmark_loose(&batch.id)).await;
+        // Last, because a write after it would start a new log, which costs several flushes.
+        files.and(store.scrub().await)?;
         Ok(Deleted { id: self.batch_id, deleted: true })
     }
 }
