@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::thread::available_parallelism;
 
 use futures_util::future::try_join_all;
@@ -45,8 +46,11 @@ struct Matcher {
     serving: HashMap<String, bool>,
 }
 
-/// Entries in the order of their keys.
-struct Fetched<'a>(Vec<StoredEntry<'a>>);
+struct Fetched<'a> {
+    /// In the order of their keys.
+    entries: Vec<StoredEntry<'a>>,
+    by_key: HashMap<i64, Range<usize>>,
+}
 
 impl Service {
     /// Fills in the `reuse` of one language's chunks.
@@ -85,19 +89,24 @@ impl Service {
 impl Matcher {
     fn fill(&mut self, chunks: &mut [Sources]) -> Result<()> {
         let (shelves, pair, keep) = (self.shelves, self.pair.clone(), std::mem::take(&mut self.keep));
-        let mut keys = Vec::new();
+        // From each start: a segment's own key, and then those of its sentences.
+        let (mut keys, mut starts) = (Vec::new(), vec![0]);
         for segment in chunks.iter().flat_map(|chunk| &chunk.segments) {
             keys.push(shelves.key(segment));
             let sentences = split(segment, &segment.source);
             keys.extend(sentences.iter().map(|sentence| shelves.key_within(segment, &sentence.content)));
+            starts.push(keys.len());
         }
-        let entries = Handle::current().block_on(self.store.entries_by_key(&self.caller, keys))?;
-        let fetched = Fetched::new(&entries);
-        for Sources { segments, terms, reuse, .. } in chunks.iter_mut().filter(|_| !fetched.0.is_empty()) {
+        let entries = Handle::current().block_on(self.store.entries_by_key(&self.caller, keys.clone()))?;
+        let (fetched, mut keys) = (Fetched::new(&entries), starts.windows(2).map(|ends| &keys[ends[0]..ends[1]]));
+        for Sources { segments, terms, reuse, .. } in chunks.iter_mut().filter(|_| !fetched.entries.is_empty()) {
             let guide = Guide::new(&pair, &keep, terms)?;
-            for (index, segment) in segments.iter().enumerate() {
-                match &self.offers(&fetched, &guide, index, segment)?[..] {
-                    [Some(one), Some(other)] if one == other => reuse.push(one.clone()),
+            for ((index, segment), keys) in segments.iter().enumerate().zip(&mut keys) {
+                if keys.iter().all(|&key| fetched.under(key).is_empty()) {
+                    continue;
+                }
+                match &mut self.offers(&fetched, &guide, (index, segment), keys)?[..] {
+                    [one, other] if one == other => reuse.extend(one.take()),
                     offers => reuse.extend(
                         offers
                             .iter()
@@ -115,24 +124,21 @@ impl Matcher {
         &mut self,
         fetched: &Fetched,
         guide: &Guide,
-        index: usize,
-        segment: &Segment,
+        (index, segment): (usize, &Segment),
+        keys: &[i64],
     ) -> Result<Vec<Option<Reuse>>> {
-        let wholes = self.best(fetched, guide, segment)?;
+        let (wholes, sentence_keys) = (self.best(fetched.under(keys[0]), guide, segment)?, &keys[1..]);
         // A person's sentences outrank an engine's paragraph.
         let is_settled =
             |whole: &Option<Found>| whole.as_ref().is_some_and(|(.., trust)| *trust > 0 || !self.has_trusted);
-        let sentences = if wholes.iter().all(is_settled) { Vec::new() } else { split(segment, &segment.source) };
+        let tries_sentences =
+            !wholes.iter().all(is_settled) && sentence_keys.iter().any(|&key| !fetched.under(key).is_empty());
+        let sentences = if tries_sentences { split(segment, &segment.source) } else { Vec::new() };
         let mut by_reader = vec![Vec::new(); self.readers.len()];
-        if sentences
-            .iter()
-            .any(|sentence| !fetched.under(self.shelves.key_within(segment, &sentence.content)).is_empty())
-        {
-            for sentence in &sentences {
-                let excerpt = Excerpt::new(segment, &sentence.content);
-                for (parts, found) in by_reader.iter_mut().zip(self.best(fetched, guide, &excerpt.segment)?) {
-                    parts.push(found.map(|(target, issues, trust)| (excerpt.outward(&target), issues, trust)));
-                }
+        for (sentence, &key) in sentences.iter().zip(sentence_keys) {
+            let excerpt = Excerpt::new(segment, &sentence.content);
+            for (parts, found) in by_reader.iter_mut().zip(self.best(fetched.under(key), guide, &excerpt.segment)?) {
+                parts.push(found.map(|(target, issues, trust)| (excerpt.outward(&target), issues, trust)));
             }
         }
         let offers = wholes.into_iter().zip(by_reader).zip(&self.readers);
@@ -162,9 +168,9 @@ impl Matcher {
     }
 
     /// For each reader, the best entry that it may reuse. Importing a file again must not undo a person's correction.
-    fn best(&mut self, fetched: &Fetched, guide: &Guide, segment: &Segment) -> Result<Vec<Option<Found>>> {
+    fn best(&mut self, candidates: &[StoredEntry], guide: &Guide, segment: &Segment) -> Result<Vec<Option<Found>>> {
         let mut entries = Vec::new();
-        for stored in fetched.under(self.shelves.key(segment)) {
+        for stored in candidates {
             let entry: Entry = serde_json::from_str(stored.document)?;
             if entry.segment.source == segment.source && self.serves(&entry.to) {
                 entries.push((stored.id, entry));
@@ -198,13 +204,16 @@ impl Matcher {
 
 impl<'a> Fetched<'a> {
     fn new(entries: &'a Entries) -> Self {
-        let mut entries: Vec<_> = entries.iter().collect();
+        let mut entries = Vec::from_iter(entries.iter());
         entries.sort_unstable_by_key(|entry| entry.source_key);
-        Self(entries)
+        let mut by_key = HashMap::with_capacity(entries.len());
+        for (index, entry) in entries.iter().enumerate() {
+            by_key.entry(entry.source_key).or_insert(index..index).end = index + 1;
+        }
+        Self { entries, by_key }
     }
 
     fn under(&self, key: i64) -> &[StoredEntry<'a>] {
-        let rest = &self.0[self.0.partition_point(|entry| entry.source_key < key)..];
-        &rest[..rest.iter().take_while(|entry| entry.source_key == key).count()]
+        self.by_key.get(&key).map_or(&[], |range| &self.entries[range.clone()])
     }
 }
