@@ -47,9 +47,17 @@ def model(script: Script) -> HTTPServer:
 
 
 def chat(
-    folder: Path, servers: dict[str, Any], script: Script, typed: str = "", interrupt_at: str = ""
+    folder: Path,
+    servers: dict[str, Any],
+    script: Script,
+    typed: str = "",
+    interrupt_at: str = "",
+    consent: Callable[[str], str] = str,
 ) -> tuple[str, str]:
-    """The answer, and what was shown on the way. The folder is both the working folder and the home's parent."""
+    """The answer, and what was shown on the way. The folder is both the working folder and the home's parent.
+
+    `consent` fills in the pages at a sign-in's address, and gives the address that the browser goes on to.
+    """
     with model(script) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         (folder / "home").mkdir(exist_ok=True)
@@ -80,7 +88,7 @@ def chat(
                     process.send_signal(signal.SIGINT)
                 if line.startswith(("Open http://localhost:", "Open http://127.0.0.1:")):
                     with suppress(OSError):
-                        browser.open(line.removeprefix("Open ").strip(), timeout=10).close()
+                        browser.open(consent(line.removeprefix("Open ").strip()), timeout=10).close()
             answer = process.stdout.read().strip()
         server.shutdown()
     assert process.returncode == (130 if interrupt_at else 0), shown

@@ -17,6 +17,7 @@ import pytest
 from conftest import NODE_TESTS, Site
 from mcp import Client
 from mcp.client.oauth import BrowserAuth, ServerSettings
+from scripted_chat import chat, results
 from test_mcp import call
 
 USER = {"email": "ada@example.com", "password": "correct horse"}
@@ -129,3 +130,15 @@ def test_the_conformance_suites_authorization_scenarios(site: Site) -> None:
     assert process.wait() == 0, report
     # A scenario that is skipped exits with 0 too.
     assert "Total: 3 passed, 0 failed" in report
+
+
+def test_tolka_chat_signs_in_once_and_stays_signed_in(site: Site, tmp_path: Path) -> None:
+    def script(request):
+        return next(iter(results(request)), ("get_account", {}))
+
+    servers = {"team": {"url": f"{site.url}/mcp"}}
+    for must_sign_in in [True, False]:
+        answer, shown = chat(tmp_path, servers, script, consent=lambda page: allow(page, "tolka chat"))
+        assert USER["email"] in answer
+        assert ("asks you to sign in" in shown) == must_sign_in
+    assert connected_apps(site) == ["tolka chat"]
