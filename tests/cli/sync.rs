@@ -5,6 +5,7 @@ mod engines;
 mod formats;
 mod init;
 mod lock;
+mod moves;
 mod paths;
 
 use super::*;

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::journal::{self, Journal};
 use super::record::Hash;
+use super::survey::Survey;
 use super::task::Answers;
 use super::{Plan, Report};
 use crate::{Client, FileOutcome, Request, Run};
@@ -31,8 +32,7 @@ type Sets = Vec<(PlanArguments, SegmentSet)>;
 impl Plan<'_> {
     /// Whether there is anything to translate, or an earlier sync to finish. If not, [`Self::write`] does all.
     pub fn needs_service(&self, home: &Path) -> bool {
-        let mut outcomes = self.surveys.iter().flat_map(|survey| &survey.outcomes);
-        outcomes.any(|outcome| !outcome.needs.is_empty()) || journal::folder(home, &self.repository.root.path).exists()
+        self.surveys.iter().any(Survey::has_needs) || journal::folder(home, &self.repository.root.path).exists()
     }
 
     /// Plans the batches, lets `carry_out` ask about them and run them, and writes what has come of them.

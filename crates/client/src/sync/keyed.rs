@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tolka_formats::{
-    Entries, Entry, EntryChanges, File, Key, Template, Translation, Translations, edit_entries, read_entries, take_over,
-};
+use tolka_formats::{Entries, Entry, EntryChanges, File, Key, Template, Translations, edit_entries, read_entries};
 use tolka_service::Result;
 use tolka_text::PluralCategory;
 
@@ -30,8 +28,6 @@ struct Comparison<'a> {
     records: HashMap<&'a str, Vec<&'a Record>>,
     /// The translations that Tolka wrote.
     generated: HashSet<Hash>,
-    /// Translations whose key has left the source, by the hashes of what they translate.
-    orphans: HashMap<(Hash, Hash), (Record, &'a Entry)>,
     /// The target's keys that stand for something in the source.
     claimed: HashSet<&'a [String]>,
     wanted: Vec<Wanted<'a>>,
@@ -50,7 +46,13 @@ pub(super) fn reconcile(task: &Task, template: &Template, source: &Entries, targ
     let (translations, put) = comparison.answer();
     let has_words = !translations.is_empty();
     let is_worth_it = if task.target.is_some() { !put.is_empty() || !comparison.remove.is_empty() } else { has_words };
-    if is_worth_it && !matches!((task.mode, task.target), (Mode::Check, _) | (Mode::Rehearse, None)) {
+    let is_due = match task.mode {
+        Mode::Check => false,
+        // A new file can take any edit, so only one that needs no engine has to be tried, for the preview.
+        Mode::Rehearse => task.target.is_some() || comparison.outcome.needs.is_empty(),
+        Mode::Write(_) => true,
+    };
+    if is_worth_it && is_due {
         comparison.write(template, &translations, put)?;
     }
     comparison.outcome.records.sort_by(|first, second| first.key.cmp(&second.key));
@@ -71,7 +73,6 @@ impl<'a> Comparison<'a> {
                 .filter(|record| !record.is_protected())
                 .map(|record| record.target)
                 .collect(),
-            orphans: HashMap::new(),
             claimed: source.list.iter().map(|entry| &*entry.key).collect(),
             wanted: Vec::new(),
             remove: HashSet::new(),
@@ -87,7 +88,7 @@ impl<'a> Comparison<'a> {
                     comparison.record(&Record { key: spell_key(&entry.key), ..Record::default() }, entry)
             {
                 comparison.remove.insert(&entry.key);
-                comparison.orphans.insert((record.source, record.note), (record.seeing(content(entry)), entry));
+                comparison.outcome.orphans.add(record, entry);
             }
         }
         comparison
@@ -212,18 +213,11 @@ impl<'a> Comparison<'a> {
         self.remove.extend(extra.filter(|entry| !entry.segments.is_empty() || is_blank(entry)).map(|entry| &entry.key));
     }
 
-    /// The translation that an entry had before its key was renamed.
+    /// The translation that an entry had before its key was renamed, or moved here from another file.
     fn inherit(&self, entry: &Entry) -> Option<Answer> {
+        let mut nearest_first = [&self.outcome.orphans].into_iter().chain(self.task.orphans);
         let current = describe(entry);
-        let (record, held) = self.orphans.get(&(current.source, current.note))?;
-        let translations = entry.segments.iter().zip(&held.segments).map(|(segment, held)| {
-            let content =
-                take_over(segment, held).filter(|_| segment.context.disambiguation == held.context.disambiguation);
-            Some((segment.id.clone(), Translation { content: content?, flagged: record.state == State::Flagged }))
-        });
-        let translations =
-            translations.collect::<Option<_>>().filter(|_| entry.segments.len() == held.segments.len())?;
-        Some(Answer::Given { translations, origin: record.origin, state: record.state })
+        nearest_first.find_map(|orphans| orphans.answer(entry, &current))
     }
 
     /// The translations that there are, and the entries that they complete, each with its record but for the target.
@@ -332,7 +326,7 @@ fn is_current(record: &Record, current: &Record) -> bool {
     (record.source, record.note) == (current.source, current.note)
 }
 
-fn content(entry: &Entry) -> Hash {
+pub(super) fn content(entry: &Entry) -> Hash {
     Hash::of(&entry.content)
 }
 

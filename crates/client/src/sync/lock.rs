@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use memchr::memmem;
 use tolka_service::disk::write_all;
@@ -37,6 +37,12 @@ pub(super) struct Lock {
 
 pub(super) fn heading(target: &str, language: &Language) -> String {
     format!("[{}.{}]", quoted(target), spell_name(language.tag()))
+}
+
+/// The target and the language that [`heading`] was given.
+pub(super) fn read_heading(heading: &str) -> Option<(String, Language)> {
+    let (target, tag) = heading.strip_prefix('[')?.strip_suffix(']')?.rsplit_once('.')?;
+    Some((serde_json::from_str(target).ok()?, Language::from_tag(tag)?))
 }
 
 impl Lock {
@@ -85,13 +91,8 @@ impl Lock {
         content_lines(self.section(heading)).map(parse).collect()
     }
 
-    /// The sections that are not `in_use`, and whose file is gone.
-    pub(super) fn orphans(&self, root: &Path, in_use: impl Fn(&str) -> bool) -> Vec<String> {
-        let has_file = |heading: &str| {
-            let target = heading[1..].rsplit_once('.').and_then(|(target, _)| serde_json::from_str(target).ok());
-            target.is_some_and(|target: String| root.join(target).exists())
-        };
-        self.sections.keys().filter(|heading| !in_use(heading) && !has_file(heading)).cloned().collect()
+    pub(super) fn headings(&self) -> impl Iterator<Item = &str> {
+        self.sections.keys().map(String::as_str)
     }
 
     /// Saves it with these sections replaced. While `is_writing`, their old lines stay too, so that whichever files a

@@ -11,6 +11,7 @@ mod init;
 mod journal;
 mod keyed;
 mod lock;
+mod orphans;
 mod pairing;
 mod paths;
 mod placeholders;
@@ -33,9 +34,10 @@ use choices::Choices;
 use config::{CONFIG_FILE, Config};
 pub use init::{Proposal, init};
 use lock::{LOCK_FILE, Lock};
+use orphans::Abandoned;
 use paths::Pair;
 use root::{Root, decode};
-use survey::{Survey, Surveyor};
+use survey::{Survey, Surveyor, Terms};
 use task::{Answers, Mode};
 pub use task::{Fault, Finding, Tally};
 
@@ -47,6 +49,9 @@ pub struct Repository {
     config: Config,
     pairs: Vec<Pair>,
     lock: Lock,
+    abandoned: Vec<Abandoned>,
+    /// The headings of the lock's sections whose file is gone.
+    dead_sections: Vec<String>,
     options: Options,
     threads: rayon::ThreadPool,
 }
@@ -61,8 +66,7 @@ pub struct Wishes {
 /// A sync that knows what there is to do.
 pub struct Plan<'a> {
     repository: &'a Repository,
-    choices: Choices,
-    prunes: bool,
+    terms: Terms,
     /// Of the files that the lock does not vouch for.
     surveys: Vec<Survey<'a>>,
     errors: Vec<Error>,
@@ -94,7 +98,11 @@ impl Repository {
         let threads = threads.map_err(|error| ErrorCode::Internal.error(format!("Tolka cannot start: {error}.")))?;
         let (pairs, lock) = threads.join(|| paths::pairs(&root, &config), || Lock::read(&root));
         let options = Options { source: Some(config.source.clone()), limits: limits.clone(), ..Options::default() };
-        Ok(Self { root, config, pairs: pairs?, lock: lock?, options, threads })
+        let (abandoned, dead_sections) = Default::default();
+        let mut repository =
+            Self { root, config, pairs: pairs?, lock: lock?, abandoned, dead_sections, options, threads };
+        repository.find_abandoned();
+        Ok(repository)
     }
 
     /// What is missing, stale or broken. It changes nothing.
@@ -111,22 +119,44 @@ impl Repository {
         let conflict = self.lock.conflict.map(|line| {
             broken(LOCK_FILE, Some(line), "it has a merge conflict, which `tolka sync` resolves".to_owned())
         });
-        let (surveys, errors) = self.survey(self.targets(), &Choices::default(), false, Mode::Check);
+        let (surveys, errors) = self.survey(self.targets(), &Terms::default(), Mode::Check);
         let unreadable = errors.into_iter().map(|(file, error)| broken(file, error.line, error.message));
-        conflict.into_iter().chain(unreadable).chain(Report::of(&surveys).findings).collect()
+        conflict.into_iter().chain(unreadable).chain(self.report(&surveys).findings).collect()
     }
 
     pub fn plan(&self, wishes: &Wishes) -> Result<Plan<'_>> {
-        let choices = Choices::new(&wishes.accept, &wishes.retranslate);
-        if !choices.is_empty() {
-            let (_, errors) = self.survey(self.targets(), &choices, false, Mode::Check);
-            choices
-                .check_matched()
-                .map_err(|unmatched| errors.into_iter().next().map_or(unmatched, |(_, error)| error))?;
+        let mut terms = Terms { choices: Choices::new(&wishes.accept, &wishes.retranslate), ..Terms::default() };
+        if !terms.choices.is_empty() {
+            let (_, errors) = self.survey(self.targets(), &terms, Mode::Check);
+            let cause = |unmatched| errors.into_iter().next().map_or(unmatched, |(_, error)| error);
+            terms.choices.check_matched().map_err(cause)?;
         }
-        let (surveys, errors) = self.survey(self.targets(), &choices, wishes.prune, Mode::Rehearse);
+        terms.prunes = wishes.prune;
+        let (mut surveys, mut errors) = self.survey(self.targets(), &terms, Mode::Rehearse);
+        // Only now is it known what has left each file, so those that lack something are compared once more.
+        if surveys.iter().any(Survey::has_needs) {
+            let outcomes = surveys.iter_mut().flat_map(|survey| survey.pairs.iter().zip(&mut survey.outcomes));
+            let left = outcomes.map(|(pair, outcome)| (&pair.language, std::mem::take(&mut outcome.orphans)));
+            let abandoned = self.abandoned.iter().filter_map(|file| Some((&file.language, self.orphans_in(file)?)));
+            for (language, orphans) in left.chain(abandoned).filter(|(_, orphans)| !orphans.is_empty()) {
+                terms.orphans.entry(language.clone()).or_default().extend(orphans);
+            }
+        }
+        if !terms.orphans.is_empty() {
+            let lacking = surveys.extract_if(.., |survey| survey.has_needs()).map(|survey| survey.pairs).collect();
+            let (again, more_errors) = self.survey(lacking, &terms, Mode::Rehearse);
+            surveys.extend(again);
+            surveys.sort_by(|first, second| first.pairs[0].heading.cmp(&second.pairs[0].heading));
+            errors.extend(more_errors);
+        }
         let errors = errors.into_iter().map(|(_, error)| error).collect();
-        Ok(Plan { repository: self, choices, prunes: wishes.prune, surveys, errors, answers: Answers::new() })
+        Ok(Plan { repository: self, terms, surveys, errors, answers: Answers::new() })
+    }
+
+    fn report(&self, surveys: &[Survey]) -> Report {
+        let mut report = Report::of(surveys);
+        report.warnings.extend(self.abandonment_warnings());
+        report
     }
 
     /// The pairs of each target file.
@@ -138,11 +168,10 @@ impl Repository {
     fn survey<'a>(
         &self,
         targets: Vec<&'a [Pair]>,
-        choices: &Choices,
-        prunes: bool,
+        terms: &Terms,
         mode: Mode,
     ) -> (Vec<Survey<'a>>, Vec<(&'a str, Error)>) {
-        let surveyor = Surveyor { root: &self.root, lock: &self.lock, options: &self.options, choices, prunes, mode };
+        let surveyor = Surveyor { root: &self.root, lock: &self.lock, options: &self.options, terms, mode };
         let names: HashSet<_> = targets.iter().map(|pairs| &*pairs[0].source).collect();
         let results: Vec<_> = self.threads.install(|| {
             let read = |name| {
@@ -181,25 +210,22 @@ fn no_source(name: &str) -> Error {
 impl Plan<'_> {
     /// What [`Self::write`] would do once everything is translated.
     pub fn preview(self) -> Report {
-        let changes =
-            |survey: &&Survey| survey.bytes.is_some() || survey.outcomes.iter().any(|one| !one.needs.is_empty());
+        let changes = |survey: &&Survey| survey.bytes.is_some() || survey.has_needs();
         let files = self.surveys.iter().filter(changes).map(|survey| survey.pairs[0].target.clone()).collect();
-        let report = Report::of(&self.surveys);
+        let report = self.repository.report(&self.surveys);
         Report { files, errors: self.errors, tally: Tally { translated: 0, ..report.tally }, ..report }
     }
 
     /// Writes the files that change, each whole or not at all, and then the lock.
     pub fn write(&mut self) -> Result<Report> {
-        let repository @ Repository { root, lock, .. } = self.repository;
+        let repository @ Repository { root, lock, dead_sections, .. } = self.repository;
         let targets = std::mem::take(&mut self.surveys).into_iter().map(|survey| survey.pairs).collect();
-        let (mut surveys, errors) = repository.survey(targets, &self.choices, self.prunes, Mode::Write(&self.answers));
+        let (mut surveys, errors) = repository.survey(targets, &self.terms, Mode::Write(&self.answers));
         self.errors.extend(errors.into_iter().map(|(_, error)| error));
-        let headings: HashSet<_> = repository.pairs.iter().map(|pair| &*pair.heading).collect();
-        let orphans = lock.orphans(&root.path, |heading| headings.contains(heading));
         let sections = |surveys: &[Survey]| {
             let own = surveys.iter().flat_map(|survey| survey.pairs.iter().zip(&survey.sections));
             let own = own.map(|(pair, (lines, _))| (pair.heading.clone(), lines.clone()));
-            own.chain(orphans.iter().map(|heading| (heading.clone(), String::new()))).collect()
+            own.chain(dead_sections.iter().map(|heading| (heading.clone(), String::new()))).collect()
         };
         let has_files = surveys.iter().any(|survey| survey.bytes.is_some());
         let has_news = surveys.iter().flat_map(|survey| &survey.sections).any(|(_, is_news)| *is_news);
@@ -217,10 +243,10 @@ impl Plan<'_> {
                 repository.threads.install(|| surveys.par_iter().map(write).collect::<Vec<_>>()).into_iter();
             surveys.retain(|_| written.next().and_then(Result::err).map(|error| self.errors.push(error)).is_none());
         }
-        if has_files || has_news || lock.is_unsettled() || !orphans.is_empty() {
+        if has_files || has_news || lock.is_unsettled() || !dead_sections.is_empty() {
             lock.save(&sections(&surveys), false)?;
         }
-        Ok(Report { errors: self.errors.clone(), ..Report::of(&surveys) })
+        Ok(Report { errors: self.errors.clone(), ..repository.report(&surveys) })
     }
 }
 

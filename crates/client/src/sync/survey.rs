@@ -1,23 +1,34 @@
 //! Compares one target file with its source and the lock.
 
+use std::collections::HashMap;
+
 use tolka_formats::{File, Habits, Options, Template, Translations, extract, merge, read_entries};
 use tolka_service::{Error, ErrorCode, Result};
+use tolka_text::Language;
 
 use super::choices::Choices;
 use super::config::invalid;
 use super::lock::{Lock, spell_section};
+use super::orphans::Orphans;
 use super::paths::Pair;
 use super::record::Hash;
 use super::root::Root;
 use super::task::{Answer, Mode, Outcome, Task};
 use super::{document, keyed};
 
+/// What all the surveys of one sync go by.
+#[derive(Default)]
+pub(super) struct Terms {
+    pub(super) choices: Choices,
+    pub(super) prunes: bool,
+    pub(super) orphans: HashMap<Language, Orphans>,
+}
+
 pub(super) struct Surveyor<'a> {
     pub(super) root: &'a Root,
     pub(super) lock: &'a Lock,
     pub(super) options: &'a Options,
-    pub(super) choices: &'a Choices,
-    pub(super) prunes: bool,
+    pub(super) terms: &'a Terms,
     pub(super) mode: Mode<'a>,
 }
 
@@ -31,6 +42,12 @@ pub(super) struct Survey<'a> {
     pub(super) sections: Vec<(String, bool)>,
 }
 
+impl Survey<'_> {
+    pub(super) fn has_needs(&self) -> bool {
+        self.outcomes.iter().any(|outcome| !outcome.needs.is_empty())
+    }
+}
+
 impl Surveyor<'_> {
     /// `pairs` share their target. `None` if the lock vouches that it needs nothing.
     pub(super) fn survey<'p>(&self, pairs: &'p [Pair], source: &[u8]) -> Result<Option<Survey<'p>>> {
@@ -41,7 +58,7 @@ impl Surveyor<'_> {
             let source = if is_in_place { &[] } else { source };
             Hash::of_all(&[env!("CARGO_PKG_VERSION").as_bytes(), source, bytes.unwrap_or_default()])
         };
-        if self.choices.is_empty() && !self.prunes && !matches!(self.mode, Mode::Check) {
+        if self.terms.choices.is_empty() && !self.terms.prunes && !matches!(self.mode, Mode::Check) {
             let seal = seal(original);
             if pairs.iter().all(|pair| self.lock.has_seal(&pair.heading, seal)) {
                 return Ok(None);
@@ -58,8 +75,9 @@ impl Surveyor<'_> {
                 target: current.map(|bytes| File { name, bytes }),
                 records: &records,
                 options: self.options,
-                choices: self.choices,
-                prunes: self.prunes,
+                choices: &self.terms.choices,
+                orphans: self.terms.orphans.get(&pair.language),
+                prunes: self.terms.prunes,
                 mode: self.mode,
             })?;
             bytes = outcome.bytes.take().or(bytes);
@@ -113,7 +131,7 @@ fn reconcile(task: &Task) -> Result<Outcome> {
     }
     // An extraction that went wrong must not empty every translation.
     if !has_text && task.target.is_some() && !task.prunes {
-        outcome = Outcome { records: task.records.to_vec(), ..Outcome::default() };
+        outcome = Outcome { records: task.records.to_vec(), orphans: outcome.orphans, ..Outcome::default() };
     }
     outcome.warnings.extend(source.report.warnings.iter().map(|warning| format!("{}: {warning}", task.pair.source)));
     Ok(outcome)

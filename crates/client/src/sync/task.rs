@@ -8,6 +8,7 @@ use tolka_service::{Origin, SegmentResult};
 use tolka_text::Segment;
 
 use super::choices::Choices;
+use super::orphans::Orphans;
 use super::paths::Pair;
 use super::record::{Hash, Record, State, rank};
 
@@ -30,6 +31,8 @@ pub(super) struct Task<'a> {
     pub(super) records: &'a [Record],
     pub(super) options: &'a Options,
     pub(super) choices: &'a Choices,
+    /// Those of all files in this language.
+    pub(super) orphans: Option<&'a Orphans>,
     pub(super) prunes: bool,
     pub(super) mode: Mode<'a>,
 }
@@ -41,6 +44,8 @@ pub(super) struct Outcome {
     pub(super) records: Vec<Record>,
     /// What is still to be translated, and whether a person asked for it afresh.
     pub(super) needs: Vec<(Segment, bool)>,
+    /// Translations whose key has left the source.
+    pub(super) orphans: Orphans,
     pub(super) findings: Vec<Finding>,
     pub(super) warnings: Vec<String>,
     pub(super) tally: Tally,

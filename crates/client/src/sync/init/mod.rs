@@ -8,7 +8,7 @@ use std::path::Path;
 use ignore::WalkBuilder;
 use serde::Serialize;
 use tolka_formats::{Limits, find_format};
-use tolka_service::disk::{check_writable, write_all};
+use tolka_service::disk::write_all;
 use tolka_service::{ErrorCode, Result};
 use tolka_text::Language;
 
@@ -62,7 +62,10 @@ pub fn init(
 ) -> Result<Proposal> {
     let root = Root::new(folder)?;
     let path = root.confine(CONFIG_FILE)?;
-    check_writable(&path, overwrite)?;
+    if path.exists() && !overwrite {
+        let message = format!("{CONFIG_FILE} already exists. Edit it, or add --force to write it afresh.");
+        return Err(ErrorCode::PathNotAllowed.error(message));
+    }
     let is_own =
         |entry: &ignore::DirEntry| entry.depth() == 0 || !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name);
     let walk = WalkBuilder::new(&root.path).require_git(false).filter_entry(is_own).build().flatten();
