@@ -82,6 +82,11 @@ pub fn say(message: impl AsRef<str>) {
     let _ = io::stderr().write_all(format!("{}\n", printable(message.as_ref())).as_bytes());
 }
 
+/// A line for each message, after a label such as `warning`.
+pub fn say_each(label: &str, messages: &[String]) {
+    messages.iter().for_each(|message| say(format!("{label}: {message}")));
+}
+
 pub fn complain(error: &Error) {
     say(format!("error ({}): {error}", error.code));
 }
@@ -123,4 +128,9 @@ pub fn short_path(path: &Path) -> String {
 /// Text from a file must not be able to steer the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{FFFD}")
+}
+
+/// An RFC 3339 time in UTC, to the minute.
+pub fn time(text: &str) -> String {
+    format!("{} UTC", text.get(.."2027-03-01T12:00".len()).unwrap_or(text).replace('T', " "))
 }

@@ -11,9 +11,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tolka_server::mcp::{SCRIPT_COMMAND, run_script};
 use tolka_service::{Error, ErrorCode, Result, Settings};
 
+use crate::commands::group::Group;
+use crate::commands::projects::{jobs, manage, strings};
 use crate::commands::{
-    Context, access, account, backup, batches, chat, exchange, glossaries, lists, mcp, memory, models, projects, serve,
-    style_guides, sync, team, translate,
+    Context, access, account, apps, backup, batches, chat, exchange, glossaries, lists, login, mcp, memory, models,
+    serve, style_guides, sync, translate, users,
 };
 use crate::console::{Console, Exit};
 
@@ -47,30 +49,40 @@ enum Command {
     Merge(exchange::Merge),
     /// Serve an assistant over MCP, on standard input and output
     Mcp(mcp::Arguments),
-    /// Serve a team over HTTP: MCP, REST and the manual
+    /// Serve a team over HTTP: the web app, MCP, REST and the manual
     Serve(serve::Arguments),
     /// Translate what a server has queued
     Worker,
-    #[command(flatten)]
-    Chat(chat::Command),
+    /// Chat with a language model that uses Tolka and other MCP servers
+    Chat(chat::Arguments),
     /// List and manage the batches
-    Batches(batches::Arguments),
+    Batches(Group<batches::Command>),
     /// List, make and revoke API keys
-    Keys(access::Keys),
+    Keys(Group<access::KeyCommand>),
     #[command(flatten)]
     Account(account::Command),
     /// Manage the fixed translations of terms
-    Glossaries(glossaries::Arguments),
+    Glossaries(Group<glossaries::Command>),
     /// List and set the rules on tone and wording
-    StyleGuides(style_guides::Arguments),
-    #[command(flatten)]
-    Memory(memory::Command),
-    #[command(flatten)]
-    Team(team::Command),
-    #[command(flatten)]
-    Projects(projects::Command),
+    StyleGuides(Group<style_guides::Command>),
+    /// Search, import and export the translation memory
+    Memory(memory::Arguments),
+    /// List, invite, add and remove the members, and set their roles
+    Users(Group<users::Command>),
+    /// List and disconnect the apps that members have allowed
+    Apps(Group<apps::Command>),
+    /// Sign in to a server with your browser, and use it from now on
+    Login(login::Arguments),
+    /// Sign out, and work on this machine again
+    Logout,
+    /// Manage projects, with their files and members
+    Projects(Group<manage::Command>),
+    /// List and tag a project's strings
+    Strings(Group<strings::Command>),
+    /// Plan, authorize and follow the translation of a project's strings
+    Jobs(Group<jobs::Command>),
     /// List and make workspaces
-    Workspaces(access::Workspaces),
+    Workspaces(Group<access::WorkspaceCommand>),
     #[command(flatten)]
     Backup(backup::Command),
     /// List, download and remove the embedded engine's models
@@ -80,7 +92,10 @@ enum Command {
     /// List the languages
     Languages,
     /// Print the completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
     /// The process that Code Mode starts for each script
     #[command(name = SCRIPT_COMMAND, hide = true)]
     Script,
@@ -117,8 +132,13 @@ fn run(cli: Cli, console: Console) -> Result<Exit> {
         Command::Keys(arguments) => runtime::run(arguments.run(context()?)),
         Command::Workspaces(arguments) => runtime::run(arguments.run(context()?)),
         Command::Memory(command) => runtime::run(command.run(context()?)),
-        Command::Team(command) => runtime::run(command.run(context()?)),
-        Command::Projects(command) => runtime::run(command.run(context()?)),
+        Command::Users(group) => runtime::run(users::run(group, context()?)),
+        Command::Apps(group) => runtime::run(group.run(context()?)),
+        Command::Login(arguments) => runtime::run(arguments.run(context()?)),
+        Command::Logout => runtime::run(login::log_out(context()?)),
+        Command::Projects(group) => runtime::run(group.run(context()?)),
+        Command::Strings(group) => runtime::run(group.run(context()?)),
+        Command::Jobs(group) => runtime::run(group.run(context()?)),
         Command::Sync(command) => runtime::run(command.run(context()?)),
         Command::Chat(command) => runtime::run(command.run(context()?)),
         Command::Backup(command) => runtime::run(command.run(context()?)),

@@ -4,23 +4,15 @@ use tolka_client::Client;
 use tolka_service::operations::access::*;
 use tolka_service::{Result, Scope};
 
-use super::Context;
+use super::group::Subcommands;
+use super::options::scope;
 use super::paging::{PagingArguments, show_page};
 use crate::console::{Console, Exit, say, table};
 
 const SHOWN_ONCE: &str = "Keep the key now: it cannot be shown again.";
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Keys {
-    #[command(subcommand)]
-    command: Option<KeyCommand>,
-    #[command(flatten)]
-    paging: PagingArguments,
-}
-
 #[derive(clap::Subcommand)]
-enum KeyCommand {
+pub enum KeyCommand {
     /// List the keys, newest first (the default)
     List(PagingArguments),
     /// Make a key and print it
@@ -29,21 +21,23 @@ enum KeyCommand {
         #[arg(long)]
         name: String,
         /// What it may do, as in batches:read,usage:read [default: all but admin]
-        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |name: &str| name.trim().parse::<Scope>())]
+        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = scope)]
         scopes: Option<Vec<Scope>>,
     },
     /// Stop a key from working, for good
-    Revoke { id: String },
+    Revoke {
+        /// The key's id
+        id: String,
+    },
 }
 
-impl Keys {
-    pub async fn run(self, context: Context) -> Result<Exit> {
-        let command = self.command.unwrap_or(KeyCommand::List(self.paging));
-        context.with_client(async |client| command.run(client, context.console).await).await
+impl Subcommands for KeyCommand {
+    type List = PagingArguments;
+
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
     }
-}
 
-impl KeyCommand {
     async fn run(self, client: &Client, console: Console) -> Result<Exit> {
         match self {
             Self::List(paging) => {
@@ -69,31 +63,24 @@ fn row(key: &KeyView) -> [String; 4] {
     [key.id.clone(), created, key.name.clone(), if key.revoked_at.is_some() { "revoked".to_owned() } else { scopes }]
 }
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Workspaces {
-    #[command(subcommand)]
-    command: Option<WorkspaceCommand>,
-    #[command(flatten)]
-    paging: PagingArguments,
-}
-
 #[derive(clap::Subcommand)]
-enum WorkspaceCommand {
+pub enum WorkspaceCommand {
     /// List the workspaces (the default)
     List(PagingArguments),
     /// Make an empty workspace
-    Create { name: String },
+    Create {
+        /// The workspace's name
+        name: String,
+    },
 }
 
-impl Workspaces {
-    pub async fn run(self, context: Context) -> Result<Exit> {
-        let command = self.command.unwrap_or(WorkspaceCommand::List(self.paging));
-        context.with_client(async |client| command.run(client, context.console).await).await
+impl Subcommands for WorkspaceCommand {
+    type List = PagingArguments;
+
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
     }
-}
 
-impl WorkspaceCommand {
     async fn run(self, client: &Client, console: Console) -> Result<Exit> {
         match self {
             Self::List(paging) => {

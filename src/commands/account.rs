@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use serde::de::DeserializeOwned;
 use serde_json::json;
 use tolka_client::Client;
 use tolka_service::operations::Paging;
@@ -10,8 +9,9 @@ use tolka_service::operations::account::*;
 use tolka_service::{Result, readable};
 
 use super::Context;
+use super::options::named;
 use super::paging::{PagingArguments, show_page};
-use crate::console::{Console, Exit, print, table};
+use crate::console::{Console, Exit, print, table, time};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -37,9 +37,13 @@ pub enum Command {
     Events {
         #[command(flatten)]
         period: Period,
+        /// Only those of this batch
         #[arg(long, value_name = "ID")]
         batch: Option<String>,
-        /// The id of a key
+        /// Only those of this project
+        #[arg(long, value_name = "ID")]
+        project: Option<String>,
+        /// A member's email address, or the id of a key
         #[arg(long, value_name = "ID")]
         user: Option<String>,
         /// Print all of them as CSV
@@ -56,25 +60,27 @@ pub enum Command {
 pub enum CreditChange {
     /// Add credits. From its first grant on, a workspace can spend only what it is granted
     Grant {
+        /// How many credits
         amount: u64,
         /// The last day on which they can be used
         #[arg(long, value_name = "DATE")]
         expires: Option<String>,
     },
     /// Set the quote above which an assistant's user is asked to confirm
-    Threshold { credits: u64 },
+    Threshold {
+        /// The highest quote that needs no confirmation
+        credits: u64,
+    },
 }
 
 #[derive(clap::Args)]
 pub struct Period {
+    /// The first day, as in 2027-03-01
     #[arg(long, value_name = "DATE")]
     from: Option<String>,
+    /// The last day
     #[arg(long, value_name = "DATE")]
     to: Option<String>,
-}
-
-fn named<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
-    serde_json::from_value(name.into())
 }
 
 impl Command {
@@ -86,7 +92,7 @@ impl Command {
         match self {
             Self::Account => {
                 let account = client.call(GetAccount {}).await?;
-                console.show(&account, || readable(&json!(account)))
+                console.show(&account, || describe_account(&account))
             }
             Self::Credits { change } => {
                 let balance = match change {
@@ -104,8 +110,8 @@ impl Command {
                 let usage = client.call(GetUsage { from, to, granularity, group_by }).await?;
                 console.show(&usage, || describe_usage(&usage))
             }
-            Self::Events { period: Period { from, to }, batch, user, csv, paging } => {
-                let list = ListEvents { batch_id: batch, project_id: None, user, from, to, paging: paging.into() };
+            Self::Events { period: Period { from, to }, batch, project, user, csv, paging } => {
+                let list = ListEvents { batch_id: batch, project_id: project, user, from, to, paging: paging.into() };
                 if csv {
                     export(client, list).await
                 } else {
@@ -133,13 +139,33 @@ async fn export(client: &Client, list: ListEvents) -> Result<Exit> {
     }
 }
 
+/// `--json` also has the size limit of each format.
+fn describe_account(Account { workspace, credit_balance, credential, engines, entitlements, .. }: &Account) -> String {
+    let scopes = credential.scopes.iter().map(|scope| scope.name().to_owned());
+    let engines = engines.iter().map(|engine| {
+        let host = engine.host.iter().map(|host| format!("at {host}"));
+        let tiers = engine.default_for.iter().map(|tier| format!("for {tier}"));
+        let notes: Vec<_> = host.chain(tiers).chain(engine.free.then(|| "free".to_owned())).collect();
+        if notes.is_empty() { engine.name.clone() } else { format!("{} ({})", engine.name, notes.join(", ")) }
+    });
+    let rows = [
+        ("Workspace", workspace.name.clone()),
+        ("Acting as", credential.id.clone()),
+        ("Credits", credit_balance.map_or_else(|| "unmetered".to_owned(), |credits| credits.to_string())),
+        ("Scopes", Vec::from_iter(scopes).join(", ")),
+        ("Engines", Vec::from_iter(engines).join(", ")),
+    ];
+    let limits = entitlements.limits.iter().map(|(name, limit)| [format!("Limit {name}"), limit.to_string()]);
+    table(rows.into_iter().map(|(label, value)| [label.to_owned(), value]).chain(limits))
+}
+
 fn describe_balance(balance: &Balance) -> String {
     let threshold = format!("Assistants ask before spending more than {} credits.", balance.confirmation_threshold);
     let Some(credits) = balance.balance else {
         return format!("Unmetered: usage is recorded, and no balance limits it.\n{threshold}");
     };
     let rows = balance.grants.iter().map(|grant| {
-        let expiry = grant.expires_at.clone().unwrap_or_else(|| "never".to_owned());
+        let expiry = grant.expires_at.as_deref().map_or_else(|| "never".to_owned(), time);
         [grant.amount.to_string(), grant.used.to_string(), grant.remaining.to_string(), expiry]
     });
     let grants = table([["Granted", "Used", "Remaining", "Expires"].map(str::to_owned)].into_iter().chain(rows));
@@ -160,6 +186,6 @@ fn describe_events(events: &[EventView]) -> String {
     table(events.iter().map(|event| {
         let credits = if event.credits > 0 { format!("{} credits", event.credits) } else { String::new() };
         let subject = event.batch_id.clone().unwrap_or_else(|| event.detail.clone());
-        [event.time.clone(), event.user.clone(), event.action.name().to_owned(), subject, credits]
+        [time(&event.time), event.user.clone(), event.action.name().to_owned(), subject, credits]
     }))
 }

@@ -6,30 +6,37 @@ use tolka_service::{ErrorCode, Result, Role, Service};
 
 use super::Context;
 use crate::console::{Exit, say};
+use crate::progress;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write the database and the stored files to one archive, even while the server runs
     Backup {
+        /// The archive, a ZIP file
         file: PathBuf,
         /// Replace the archive if it exists
         #[arg(long)]
         force: bool,
     },
     /// Fill a new home, or a new PostgreSQL database and bucket, from a backup
-    Restore { file: PathBuf },
+    Restore {
+        /// The archive, a ZIP file
+        file: PathBuf,
+    },
 }
 
 impl Command {
-    pub async fn run(self, Context { console, settings, workspace }: Context) -> Result<Exit> {
-        if workspace.is_some() || std::env::var_os("TOLKA_URL").is_some_and(|url| !url.is_empty()) {
-            let message = "A backup is of a whole server. Run this on it, without TOLKA_URL and --workspace.";
+    pub async fn run(self, context: Context) -> Result<Exit> {
+        if context.workspace.is_some() || context.server_url()?.is_some() {
+            let message = "A backup is of a whole server. Run this on it, with an empty TOLKA_URL and no --workspace.";
             return Err(ErrorCode::InvalidArgument.error(message));
         }
-        let service = Service::new(settings, Default::default(), Role::Server);
+        let service = Service::new(context.settings, Default::default(), Role::Server);
         let (verb, outcome) = match &self {
-            Self::Backup { file, force } => ("Saved", service.back_up(file, *force).await),
-            Self::Restore { file } => ("Restored", service.restore(file).await),
+            Self::Backup { file, force } => {
+                ("Saved", progress::during("Backing up", service.back_up(file, *force)).await)
+            }
+            Self::Restore { file } => ("Restored", progress::during("Restoring", service.restore(file)).await),
         };
         service.close().await;
         let report = outcome?;
@@ -37,6 +44,6 @@ impl Command {
             .skipped
             .iter()
             .for_each(|key| say(format!("warning: {key} is damaged or still being written, and was left out.")));
-        console.show(&report, || format!("{verb} the database and {} stored files.", report.files))
+        context.console.show(&report, || format!("{verb} the database and {} stored files.", report.files))
     }
 }

@@ -5,26 +5,21 @@ use tolka_client::Client;
 use tolka_service::operations::*;
 use tolka_service::{BatchView, Result, Status, readable};
 
+use super::group::Subcommands;
+use super::options::{Destination, Tier, named};
 use super::paging::{PagingArguments, show_page};
-use super::{Context, Tier, translate};
-use crate::console::{Console, Exit, short_path, table};
-
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    list: List,
-}
+use super::plan;
+use crate::console::{Console, Exit, short_path, table, time};
+use crate::progress;
 
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List batches, newest first (the default)
     List(List),
     /// Show a batch with its plan
     #[command(alias = "get")]
     Show {
+        /// The batch's id
         id: String,
         /// Wait up to this long for it to stop running
         #[arg(long, value_name = "SECONDS")]
@@ -32,40 +27,55 @@ enum Command {
     },
     /// List a batch's segments and their translations
     Segments {
+        /// The batch's id
         id: String,
+        /// Only this target language
         #[arg(long)]
         language: Option<String>,
         /// pending, flagged, failed, done or reviewed
-        #[arg(long, value_parser = |name: &str| serde_json::from_value::<SegmentState>(name.into()))]
+        #[arg(long, value_parser = named::<SegmentState>)]
         state: Option<SegmentState>,
+        /// Part of the source, the translation or the location
         #[arg(long, value_name = "TEXT")]
         search: Option<String>,
         #[command(flatten)]
         paging: PagingArguments,
     },
-    /// Write a completed batch's files
+    /// Write a completed batch's files, by default beside the source
     Result {
+        /// The batch's id
         id: String,
         /// Only the file for this language
         #[arg(long)]
         language: Option<String>,
-        /// The file to write, which may hold {lang}, or a folder [default: beside the source]
-        #[arg(short, long, value_name = "PATH")]
-        output: Option<String>,
-        /// Replace files that exist
-        #[arg(long)]
-        force: bool,
+        #[command(flatten)]
+        destination: Destination,
     },
     /// Give a batch another name
-    Rename { id: String, name: String },
+    Rename {
+        /// The batch's id
+        id: String,
+        /// The new name
+        name: String,
+    },
     /// Hide a batch from the list
-    Archive { id: String },
+    Archive {
+        /// The batch's id
+        id: String,
+    },
     /// Bring an archived batch back
-    Unarchive { id: String },
+    Unarchive {
+        /// The batch's id
+        id: String,
+    },
     /// Stop a batch for good
-    Cancel { id: String },
+    Cancel {
+        /// The batch's id
+        id: String,
+    },
     /// Erase a batch with its documents
     Delete {
+        /// The batch's id
         id: String,
         /// Leave its translations in the memory
         #[arg(long)]
@@ -74,7 +84,8 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct List {
+pub struct List {
+    /// awaiting_instructions, awaiting_approval, translating, completed, failed or cancelled
     #[arg(long)]
     status: Option<Status>,
     /// List the archived batches instead
@@ -83,24 +94,26 @@ struct List {
     /// Part of the name or the file name
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
+    /// Only those of this quality
     #[arg(long)]
     quality: Option<Tier>,
+    /// A date, which means midnight UTC, or an RFC 3339 time
     #[arg(long, value_name = "DATE")]
     created_after: Option<String>,
+    /// A date or a time, as for --created-after
     #[arg(long, value_name = "DATE")]
     created_before: Option<String>,
     #[command(flatten)]
     paging: PagingArguments,
 }
 
-impl Arguments {
-    pub async fn run(self, context: Context) -> Result<Exit> {
-        let command = self.command.unwrap_or(Command::List(self.list));
-        context.with_client(async |client| command.run(client, context.console).await).await
-    }
-}
+impl Subcommands for Command {
+    type List = List;
 
-impl Command {
+    fn list(options: List) -> Self {
+        Self::List(options)
+    }
+
     async fn run(self, client: &Client, console: Console) -> Result<Exit> {
         let update = |batch_id, name, archived| client.call(UpdateBatch { batch_id, name, archived });
         let changed = match self {
@@ -117,10 +130,10 @@ impl Command {
                     readable(&json!(segments))
                 });
             }
-            Self::Result { id, language, output, force } => {
+            Self::Result { id, language, destination: Destination { output, force } } => {
                 let (output_path, overwrite) = (output, Some(force));
                 let get = GetBatchResultLink { batch_id: id, format: None, language, output_path, overwrite };
-                let delivery = client.call(get).await?;
+                let delivery = progress::during("Fetching the result", client.call(get)).await?;
                 let paths = delivery.files.iter().filter_map(|file| file.path.as_deref()).map(short_path);
                 return console.show(&delivery, || paths.collect::<Vec<_>>().join("\n"));
             }
@@ -153,13 +166,13 @@ impl List {
 }
 
 fn row(batch: &BatchView) -> [String; 5] {
-    let created = batch.created_at.get(..16).unwrap_or_default().replace('T', " ") + " UTC";
+    let created = time(&batch.created_at);
     let percent = format!("{}%", batch.progress.percent);
     [batch.id.clone(), created, batch.status.name().to_owned(), percent, batch.name.clone()]
 }
 
 fn describe(mut batch: BatchView) -> String {
-    let plan = batch.plan.take().map(|plan| format!("\n\n{}", translate::describe(&plan)));
+    let plan = batch.plan.take().map(|plan| format!("\n\n{}", plan::describe(&plan)));
     let mut fields = json!(batch);
     // It speaks of tools, not of commands.
     fields["next_action"].take();

@@ -13,12 +13,6 @@ use super::Context;
 use crate::console::{Console, Exit, complain, printable, say};
 use crate::runtime::on_interrupt;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Chat with a language model that uses Tolka and other MCP servers
-    Chat(Arguments),
-}
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A JSON file with `mcpServers` [default: Tolka alone]
@@ -45,11 +39,10 @@ enum Approve {
     Never,
 }
 
-impl Command {
+impl Arguments {
     pub async fn run(self, context: Context) -> Result<Exit> {
-        let Self::Chat(arguments) = self;
         let engines = context.settings.engines()?;
-        let engine = match &arguments.engine {
+        let engine = match &self.engine {
             Some(name) => Some(engines.get(name)?),
             None => context.settings.config.default_llm(&engines),
         };
@@ -59,9 +52,9 @@ impl Command {
             ErrorCode::InvalidArgument.error(message)
         })?;
         let options = Options {
-            servers: servers(arguments.servers.as_deref(), &context)?,
-            allow: arguments.allow,
-            approval: match arguments.approve {
+            servers: servers(self.servers.as_deref(), &context)?,
+            allow: self.allow,
+            approval: match self.approve {
                 Approve::Ask => Approval::Ask,
                 Approve::Always => Approval::Always,
                 Approve::Never => Approval::Never,
@@ -73,7 +66,7 @@ impl Command {
         let chat = async {
             let tools = host.connect().await;
             say(format!("Model: {} at {}. Tools: {tools}.", model.settings().model, model.provider().host()));
-            match &arguments.prompt {
+            match &self.prompt {
                 Some(prompt) => answer(&mut host, prompt, context.console).await,
                 None => converse(&mut host, &terminal, context.console).await,
             }

@@ -13,10 +13,11 @@ use tolka_service::{Error, ErrorCode, Result};
 use tolka_text::{Code, Content, Language, PluralForm, Segment};
 
 use super::Context;
-use crate::console::{Exit, list_segments, print, print_json, say};
+use crate::console::{Exit, list_segments, print, print_json, say_each};
 
 #[derive(clap::Args)]
 struct Source {
+    /// The source file
     file: PathBuf,
     /// The target language. It decides which plural forms there are
     #[arg(long, value_name = "LANGUAGE")]
@@ -100,7 +101,7 @@ impl Extract {
     pub fn run(self, context: &Context) -> Result<Exit> {
         self.source.read(context, |file, target, options| {
             let extraction = tolka_formats::extract(file, target, options)?;
-            extraction.report.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
+            say_each("warning", &extraction.report.warnings);
             match self.form {
                 Form::Xliff => {
                     let xliff = to_xliff(&extraction, file.name, target);
@@ -141,7 +142,7 @@ impl Merge {
             let merged = tolka_formats::merge(file, &[(target, &translations)], options)?;
             let path = tolka_service::with_languages(&self.output, std::slice::from_ref(target));
             write_all(&[(path.clone(), &merged.bytes)], self.force)?;
-            merged.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
+            say_each("warning", &merged.warnings);
             let kept = merged.kept.iter().map(|kept| (kept.language.tag(), &*kept.location, &*kept.issues));
             list_segments("Segments that kept their source text", merged.kept.len() as u64, kept);
             let path = path.to_string_lossy();

@@ -8,27 +8,20 @@ use tolka_service::operations::glossaries::*;
 use tolka_service::{Result, csv_rows};
 use tolka_text::glossary::Term;
 
-use super::Context;
+use super::group::Subcommands;
 use super::paging::{PagingArguments, show_page};
 use crate::console::{Console, Exit, print, print_json, table};
-
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    paging: PagingArguments,
-}
+use crate::progress;
 
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List the glossaries (the default)
     List(PagingArguments),
     /// Show a glossary's terms
     Show {
         #[command(flatten)]
         glossary: Name,
+        /// Part of a term or its translation
         #[arg(long, value_name = "TEXT")]
         search: Option<String>,
     },
@@ -36,13 +29,16 @@ enum Command {
     Add {
         #[command(flatten)]
         glossary: Name,
+        /// The term in the source language
         term: String,
+        /// The term in the target language
         translation: String,
     },
     /// Take terms out
     Remove {
         #[command(flatten)]
         glossary: Name,
+        /// The terms, in the source language
         #[arg(required = true)]
         terms: Vec<String>,
     },
@@ -50,6 +46,7 @@ enum Command {
     Import {
         #[command(flatten)]
         glossary: Name,
+        /// The file with the terms
         file: String,
         /// Erase all other terms
         #[arg(long)]
@@ -59,6 +56,7 @@ enum Command {
     Export {
         #[command(flatten)]
         glossary: Name,
+        /// The form to print it in
         #[arg(long = "as", value_parser = ["csv", "tbx"], default_value = "csv")]
         format: String,
     },
@@ -67,10 +65,10 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Name {
+pub struct Name {
     /// Source and target, such as en-de or en-US-fr
     pair: String,
-    /// [default: default]
+    /// The glossary's name [default: default]
     #[arg(long)]
     name: Option<String>,
 }
@@ -81,14 +79,13 @@ impl From<Name> for GlossaryName {
     }
 }
 
-impl Arguments {
-    pub async fn run(self, context: Context) -> Result<Exit> {
-        let command = self.command.unwrap_or(Command::List(self.paging));
-        context.with_client(async |client| command.run(client, context.console).await).await
-    }
-}
+impl Subcommands for Command {
+    type List = PagingArguments;
 
-impl Command {
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
+    }
+
     async fn run(self, client: &Client, console: Console) -> Result<Exit> {
         let edit = |name: Name| EditGlossaryTerms {
             glossary: name.into(),
@@ -126,7 +123,7 @@ impl Command {
                 EditGlossaryTerms { file, replace_all: Some(replace_all), ..edit(glossary) }
             }
         };
-        let edited = client.call(edit).await?;
+        let edited = progress::during("Saving the terms", client.call(edit)).await?;
         let EditedGlossary { glossary: GlossaryView { language_pair, name, term_count, .. }, saved, removed, skipped } =
             &edited;
         console.show(&edited, || {

@@ -8,6 +8,7 @@ use tolka_client::{Login, SignIn};
 use tolka_service::{ErrorCode, Result, Scope};
 
 use super::Context;
+use super::options::scope;
 use crate::console::{Exit, say};
 
 const TIME_TO_ANSWER: Duration = Duration::from_mins(10);
@@ -18,7 +19,7 @@ pub struct Arguments {
     #[arg(env = "TOLKA_URL")]
     url: String,
     /// What the command line may do [default: all that your role allows]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |name: &str| name.trim().parse::<Scope>())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = scope)]
     scopes: Option<Vec<Scope>>,
     /// Only print the address of the sign-in page
     #[arg(long)]

@@ -1,6 +1,6 @@
 //! `tolka memory`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use tolka_client::Client;
 use tolka_service::operations::access::FileInput;
@@ -8,16 +8,15 @@ use tolka_service::operations::memory::*;
 use tolka_service::{Origin, Result};
 
 use super::Context;
+use super::options::{given, named};
 use super::paging::{PagingArguments, show_page};
-use crate::console::{Console, Exit, print, table};
+use crate::console::{Console, Exit, print, table, time};
+use crate::progress;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Search, import and export the translation memory
-    Memory {
-        #[command(subcommand)]
-        action: Option<Action>,
-    },
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
 }
 
 #[derive(clap::Subcommand)]
@@ -26,9 +25,12 @@ pub enum Action {
     Status,
     /// Find earlier translations of a text, or of similar ones
     Search {
+        /// The text to look for
         text: String,
+        /// The source language
         #[arg(long, value_name = "LANGUAGE", default_value = "en")]
         from: String,
+        /// The target language
         #[arg(long, value_name = "LANGUAGE")]
         to: String,
         /// From 0 to 1 [default: 0.7]
@@ -47,6 +49,7 @@ pub enum Action {
     },
     /// Add the translations of a TMX file, a bilingual file or a resource file
     Import {
+        /// The file with the translations
         file: String,
         /// The original of a translated resource file, such as en.json for de.json
         #[arg(long, value_name = "FILE")]
@@ -58,6 +61,7 @@ pub enum Action {
     Export(Filter),
     /// Erase entries
     Delete {
+        /// The entries' ids
         ids: Vec<String>,
         #[command(flatten)]
         filter: Filter,
@@ -69,8 +73,10 @@ pub enum Action {
 
 #[derive(clap::Args)]
 pub struct Languages {
+    /// The source language
     #[arg(long, value_name = "LANGUAGE")]
     from: Option<String>,
+    /// The target language
     #[arg(long, value_name = "LANGUAGE")]
     to: Option<String>,
 }
@@ -80,7 +86,7 @@ pub struct Filter {
     #[command(flatten)]
     languages: Languages,
     /// engine, agent, person or import
-    #[arg(long, value_parser = |name: &str| serde_json::from_value::<Origin>(name.into()))]
+    #[arg(long, value_parser = named::<Origin>)]
     origin: Option<Origin>,
 }
 
@@ -90,10 +96,10 @@ impl From<Filter> for MemoryFilter {
     }
 }
 
-impl Command {
+impl Arguments {
     pub async fn run(self, context: Context) -> Result<Exit> {
-        let Self::Memory { action } = self;
-        context.with_client(async |client| action.unwrap_or(Action::Status).run(client, context.console).await).await
+        let action = self.action.unwrap_or(Action::Status);
+        context.with_client(async |client| action.run(client, context.console).await).await
     }
 }
 
@@ -115,7 +121,7 @@ impl Action {
             }
             Self::List { filter, paging } => {
                 let page = client.call(ListMemory { filter: filter.into(), paging: paging.into() }).await?;
-                let row = |entry: &MemoryEntry| entry_lines(&entry.updated_at, entry);
+                let row = |entry: &MemoryEntry| entry_lines(&time(&entry.updated_at), entry);
                 show_page(console, &page, |entries| Vec::from_iter(entries.iter().map(row)).join("\n"))
             }
             Self::Import { file, source, languages } => {
@@ -126,7 +132,7 @@ impl Action {
                     source_language: languages.from,
                     target_language: languages.to,
                 };
-                let done = client.call(import).await?;
+                let done = progress::during("Importing", client.call(import)).await?;
                 console.show(&done, || {
                     format!(
                         "Imported {} translations and skipped {}.{}",
@@ -138,8 +144,12 @@ impl Action {
             }
             Self::Export(filter) => export(client, console, filter.into()).await,
             Self::Delete { ids, filter, all } => {
-                let ids = Some(ids).filter(|ids| !ids.is_empty());
-                let done = client.call(DeleteMemory { filter: filter.into(), ids, all: Some(all) }).await?;
+                let ids = given(ids);
+                let done = progress::during(
+                    "Erasing",
+                    client.call(DeleteMemory { filter: filter.into(), ids, all: Some(all) }),
+                )
+                .await?;
                 console.show(&done, || format!("Erased {} entries.", done.deleted))
             }
         }
@@ -160,7 +170,7 @@ fn entry_lines(lead: &str, entry: &MemoryEntry) -> String {
 
 /// With `--json`, the file is the string `tmx` of one object. Either way, one piece at a time is in memory.
 async fn export(client: &Client, console: Console, filter: MemoryFilter) -> Result<Exit> {
-    let mut cursor = None;
+    let (mut cursor, _spinner) = (None, (!std::io::stdout().is_terminal()).then(|| progress::spinner("Exporting")));
     loop {
         let is_first = cursor.is_none();
         let TmxPiece { mut tmx, next_cursor } = client.call(ExportMemory { filter: filter.clone(), cursor }).await?;

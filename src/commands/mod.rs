@@ -2,29 +2,33 @@
 
 pub mod access;
 pub mod account;
+pub mod apps;
 pub mod backup;
 pub mod batches;
 pub mod chat;
 pub mod exchange;
 pub mod glossaries;
+pub mod group;
 pub mod lists;
-mod login;
+pub mod login;
 pub mod mcp;
 pub mod memory;
 pub mod models;
+mod options;
 mod paging;
+mod plan;
 pub mod projects;
+mod run;
 pub mod serve;
 pub mod style_guides;
 pub mod sync;
-pub mod team;
 pub mod translate;
-mod users;
+pub mod users;
 
 use std::env;
 
 use tolka_client::{Client, Login, Remote};
-use tolka_service::{Quality, Result, Settings};
+use tolka_service::{Result, Settings};
 
 use crate::console::{Console, Exit};
 
@@ -37,14 +41,17 @@ pub struct Context {
 
 impl Context {
     /// The server that `TOLKA_URL` names or, if that is not set, the one of `tolka login`. An empty one names none.
+    fn server_url(&self) -> Result<Option<String>> {
+        Ok(match env::var_os("TOLKA_URL") {
+            Some(url) => (!url.is_empty()).then(|| url.to_string_lossy().into_owned()),
+            None => Login::read(&self.settings.home)?.map(|login| login.url),
+        })
+    }
+
     async fn remote(&self) -> Result<Option<Remote>> {
-        let (url, key) = match env::var_os("TOLKA_URL") {
-            Some(url) => (url.to_string_lossy().into_owned(), env::var("TOLKA_API_KEY").unwrap_or_default()),
-            None => (Login::read(&self.settings.home)?.map(|login| login.url).unwrap_or_default(), String::new()),
-        };
-        if url.is_empty() {
-            return Ok(None);
-        }
+        let Some(url) = self.server_url()? else { return Ok(None) };
+        // A key is for the server that is named beside it, and not for that of a login.
+        let key = env::var_os("TOLKA_URL").and(env::var("TOLKA_API_KEY").ok()).unwrap_or_default();
         Remote::new(&url, &key, self.settings.clone(), self.workspace.as_deref()).await.map(Some)
     }
 
@@ -61,20 +68,5 @@ impl Context {
         let exit = command(&client).await;
         client.close().await;
         exit
-    }
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Tier {
-    Standard,
-    Lite,
-}
-
-impl From<Tier> for Quality {
-    fn from(tier: Tier) -> Self {
-        match tier {
-            Tier::Standard => Self::Standard,
-            Tier::Lite => Self::Lite,
-        }
     }
 }

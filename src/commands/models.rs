@@ -28,11 +28,15 @@ enum Command {
     /// Download the models for a language pair, or one model by name
     Download(Download),
     /// Delete a model from this machine
-    Remove { name: String },
+    Remove {
+        /// The model's name, as `tolka models` lists it
+        name: String,
+    },
 }
 
 #[derive(clap::Args)]
 struct Download {
+    /// The model's name, as `tolka models` lists it
     #[arg(required_unless_present = "to", conflicts_with_all = ["to", "from"])]
     name: Option<String>,
     /// The target languages

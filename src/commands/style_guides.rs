@@ -7,23 +7,17 @@ use tolka_service::disk::file_error;
 use tolka_service::operations::text::{DeleteStyleGuide, ListStyleGuides, SetStyleGuide, StyleGuide};
 use tolka_service::{Formality, Result};
 
-use super::Context;
+use super::group::Subcommands;
 use super::paging::{PagingArguments, show_page};
 use crate::console::{Console, Exit};
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    action: Option<Action>,
-    #[command(flatten)]
-    pages: PagingArguments,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Command {
+    /// List the style guides (the default)
+    List(PagingArguments),
     /// Create or replace a style guide. The one named default applies unless another is asked for
     Set {
+        /// The guide's name
         name: String,
         /// The target language [default: all]
         #[arg(long)]
@@ -34,36 +28,41 @@ enum Action {
         /// A text file that holds them
         #[arg(long, value_name = "PATH")]
         file: Option<PathBuf>,
+        /// How the reader is addressed
         #[arg(long, value_parser = ["formal", "informal"])]
         formality: Option<String>,
     },
     /// Erase a style guide
     Delete {
+        /// The guide's name
         name: String,
+        /// The target language that it is for
         #[arg(long)]
         language: Option<String>,
     },
 }
 
-impl Arguments {
-    pub async fn run(self, context: Context) -> Result<Exit> {
-        context.with_client(async |client| self.act(client, context.console).await).await
+impl Subcommands for Command {
+    type List = PagingArguments;
+
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
     }
 
-    async fn act(self, client: &Client, console: Console) -> Result<Exit> {
-        match self.action {
-            None => {
-                let page = client.call(ListStyleGuides { paging: self.pages.into() }).await?;
+    async fn run(self, client: &Client, console: Console) -> Result<Exit> {
+        match self {
+            Self::List(paging) => {
+                let page = client.call(ListStyleGuides { paging: paging.into() }).await?;
                 show_page(console, &page, |guides| guides.iter().map(describe).collect::<Vec<_>>().join("\n"))
             }
-            Some(Action::Set { name, language, text, file, formality }) => {
+            Self::Set { name, language, text, file, formality } => {
                 let text = text.or(file.as_deref().map(read_text).transpose()?).unwrap_or_default();
                 let formality =
                     formality.map(|name| if name == "formal" { Formality::Formal } else { Formality::Informal });
                 let guide = client.call(SetStyleGuide { name, language, text, formality }).await?;
                 console.show(&guide, || describe(&guide))
             }
-            Some(Action::Delete { name, language }) => {
+            Self::Delete { name, language } => {
                 let deleted = client.call(DeleteStyleGuide { name, language }).await?;
                 console.show(&deleted, || format!("Erased {}.", deleted.id))
             }

@@ -9,9 +9,12 @@ use tolka_service::Result;
 use tolka_service::disk::file_error;
 use tolka_text::Language;
 
-use super::translate::{carry_out, describe, remark_on};
-use super::{Context, Tier};
-use crate::console::{Console, Exit, complain, say, table};
+use super::Context;
+use super::options::Budget;
+use super::plan::describe;
+use super::run::{carry_out, remark_on};
+use crate::console::{Console, Exit, complain, say, say_each, table};
+use crate::progress;
 use crate::runtime::on_interrupt;
 
 /// `tolka check` and `--json` have all.
@@ -48,12 +51,8 @@ pub struct Sync {
     /// local, pseudo, agent, human or an engine from config.toml [default: the one in tolka.toml]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
-    /// lite is faster and costs a third
-    #[arg(long, default_value = "standard")]
-    quality: Tier,
-    /// Translate nothing if the quote for all files is above this
-    #[arg(long, value_name = "N")]
-    max_credits: Option<u64>,
+    #[command(flatten)]
+    budget: Budget,
     /// Do not ask before using a remote engine or a metered workspace
     #[arg(short, long)]
     yes: bool,
@@ -113,19 +112,23 @@ impl Init {
 
 impl Sync {
     async fn run(self, context: &Context) -> Result<Exit> {
+        let spinner = progress::spinner("Comparing the files");
         let repository = Repository::find(&working_folder()?, &context.settings.config.limits)?;
         let mut plan =
             repository.plan(&Wishes { accept: self.accept, retranslate: self.retranslate, prune: self.prune })?;
         if !plan.needs_service(&context.settings.home) {
             let report = if self.dry_run { plan.preview() } else { plan.write()? };
+            drop(spinner);
             return conclude(context.console, &report, &[], self.dry_run);
         }
-        let (quality, max_credits, dry_run) = (self.quality.into(), self.max_credits, self.dry_run);
+        let (quality, max_credits, dry_run) = (self.budget.quality.into(), self.budget.max_credits, self.dry_run);
         let order = Order { engine: self.engine, quality, max_credits, dry_run };
         let translate = async |client: &tolka_client::Client| {
             let stop = on_interrupt();
-            let ran =
-                plan.run(client, &order, stop.clone(), async |run| carry_out(run, dry_run, self.yes, &stop).await);
+            let ran = plan.run(client, &order, stop.clone(), async |run| {
+                drop(spinner);
+                carry_out(run, dry_run, self.yes, &stop).await
+            });
             let (report, outcomes) = ran.await?;
             let exit = conclude(context.console, &report, &outcomes, dry_run)?;
             Ok(if stop.is_cancelled() { Exit::Interrupted } else { exit })
@@ -139,7 +142,7 @@ fn conclude(console: Console, report: &Report, outcomes: &[FileOutcome], is_dry_
     let waiting: Vec<_> = batches().filter(|batch| batch.waiting_for.is_some()).map(|batch| &batch.id).collect();
     let errors = || report.errors.iter().chain(outcomes.iter().flat_map(|outcome| &outcome.error));
     outcomes.iter().for_each(|outcome| remark_on(outcome, false, "segments that failed"));
-    report.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
+    say_each("warning", &report.warnings);
     report.errors.iter().for_each(complain);
     let stale: Vec<_> = report.findings.iter().filter(|finding| finding.needs_decision).collect();
     stale.iter().take(FINDINGS_SHOWN).for_each(|finding| say(line(finding)));
@@ -170,7 +173,9 @@ fn conclude(console: Console, report: &Report, outcomes: &[FileOutcome], is_dry_
 
 impl Check {
     fn run(self, context: &Context) -> Result<Exit> {
+        let spinner = progress::spinner("Checking");
         let findings = Repository::find(&working_folder()?, &context.settings.config.limits)?.check();
+        drop(spinner);
         let allows = |allowance: &Allowance, kind| {
             matches!((allowance, kind), (Allowance::Stale, Fault::Stale) | (Allowance::Missing, Fault::Missing))
         };

@@ -8,41 +8,41 @@ use tolka_service::operations::team::*;
 use tolka_service::{ErrorCode, Result};
 
 use super::Context;
+use super::group::{Group, Subcommands};
 use super::paging::{PagingArguments, show_page};
 use super::serve::DEFAULT_ADDRESS;
-use crate::console::{Console, Exit, say, table};
+use crate::console::{Console, Exit, say, table, time};
 
 /// More than the longest password, so that the service refuses a longer one.
 const LONGEST_LINE: u64 = 8 << 10;
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    paging: PagingArguments,
-}
-
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List the members (the default)
     List(PagingArguments),
     /// Print a link by which someone joins and chooses a password
     Invite {
+        /// Their email address
         email: String,
+        /// What they may do
         #[arg(long, value_parser = role())]
         role: UserRole,
     },
     /// List the open invitations
     Invitations(PagingArguments),
     /// Stop an invitation's link from working
-    Uninvite { id: String },
+    Uninvite {
+        /// The invitation's id
+        id: String,
+    },
     /// Add a member with a password
     Add {
+        /// Their email address
         email: String,
+        /// What they may do
         #[arg(long, value_parser = role())]
         role: UserRole,
+        /// The name that others see
         #[arg(long)]
         name: Option<String>,
         /// Read the password from the first line of standard input
@@ -51,31 +51,44 @@ enum Command {
     },
     /// Change a member's role or name
     Update {
+        /// Their email address
         email: String,
+        /// What they may do
         #[arg(long, value_parser = role(), required_unless_present = "name")]
         role: Option<UserRole>,
+        /// The name that others see
         #[arg(long)]
         name: Option<String>,
     },
     /// Print a link by which a member chooses a new password
-    ResetPassword { email: String },
+    ResetPassword {
+        /// Their email address
+        email: String,
+    },
     /// Remove a member, with their sessions, apps and keys
-    Remove { email: String },
+    Remove {
+        /// Their email address
+        email: String,
+    },
 }
 
 fn role() -> impl TypedValueParser<Value = UserRole> {
     PossibleValuesParser::new(UserRole::ALL.iter().map(|role| role.name())).try_map(|name| name.parse::<UserRole>())
 }
 
-impl Arguments {
-    pub async fn run(self, mut context: Context) -> Result<Exit> {
-        let command = self.command.unwrap_or(Command::List(self.paging));
-        context.settings.public_url.get_or_insert_with(|| format!("http://{DEFAULT_ADDRESS}"));
-        context.with_client(async |client| command.run(client, context.console).await).await
-    }
+/// A link needs an address, and the server's own is not known here.
+pub async fn run(group: Group<Command>, mut context: Context) -> Result<Exit> {
+    context.settings.public_url.get_or_insert_with(|| format!("http://{DEFAULT_ADDRESS}"));
+    group.run(context).await
 }
 
-impl Command {
+impl Subcommands for Command {
+    type List = PagingArguments;
+
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
+    }
+
     async fn run(self, client: &Client, console: Console) -> Result<Exit> {
         let show_user = |user: UserView| console.show(&user, || table([row(&user)]));
         match self {
@@ -112,11 +125,11 @@ fn row(user: &UserView) -> [String; 3] {
 }
 
 fn invitation_row(invitation: &InvitationView) -> [String; 4] {
-    [&invitation.id, &invitation.email, invitation.role.name(), &invitation.expires_at].map(str::to_owned)
+    [&invitation.id, &invitation.email, invitation.role.name(), &time(&invitation.expires_at)].map(str::to_owned)
 }
 
 fn show_link(console: Console, link: &NewLink) -> Result<Exit> {
-    say(format!("Pass this link on. It works once, until {}.", link.expires_at));
+    say(format!("Pass this link on. It works once, until {}.", time(&link.expires_at)));
     if link.url.starts_with(&format!("http://{DEFAULT_ADDRESS}/")) {
         say("If the server has another address, put that in its place, or set TOLKA_PUBLIC_URL.");
     }

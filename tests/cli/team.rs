@@ -124,6 +124,8 @@ fn after_a_login_commands_and_mcp_act_on_the_server_until_the_logout() {
     assert!(laptop.ok("users").stdout.contains(EMAIL));
 
     let mut relay = Connection::open(laptop.command("mcp"), MODERN);
+    // It would be a backup of the laptop, and not of the server.
+    laptop.run("backup all.zip").expect(2, "whole server");
     let before = stored_login(&laptop)["tokens"]["refresh_token"].take();
     age_login(&laptop);
     assert_eq!(relay.call("get_account", json!({}))["structuredContent"]["credential"]["id"], EMAIL);

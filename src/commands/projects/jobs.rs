@@ -5,34 +5,31 @@ use tolka_client::Client;
 use tolka_service::operations::projects::*;
 use tolka_service::{PlanArguments, Result, readable};
 
-use super::{given, say_notes};
+use crate::commands::group::Subcommands;
+use crate::commands::options::{Budget, Planning, given};
 use crate::commands::paging::{PagingArguments, show_page};
-use crate::commands::{Tier, translate};
-use crate::console::{Console, Exit, complain, say, table};
+use crate::commands::plan;
+use crate::console::{Console, Exit, complain, say, say_each, table};
 use crate::progress;
 use crate::runtime::on_interrupt;
 
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    list: List,
-}
-
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List jobs, newest first (the default)
     List(List),
     /// Plan the translation of strings: by default, all that are pending or stale
     Create(Box<Create>),
     /// Show a job with its plan
     #[command(alias = "get")]
-    Show { job: String },
+    Show {
+        /// The job's id
+        job: String,
+    },
     /// Change a job, or take strings out of it
     Update {
+        /// The job's id
         job: String,
+        /// The new name
         #[arg(long)]
         name: Option<String>,
         /// As in 2027-03-01, or empty for none
@@ -41,41 +38,47 @@ enum Command {
         /// Replaces the assignees; without a value, leaves none
         #[arg(long, value_name = "EMAIL", value_delimiter = ',', num_args = 0..)]
         assignee: Option<Vec<String>>,
+        /// The ids of strings to take out
         #[arg(long, value_name = "STRINGS", value_delimiter = ',')]
         remove: Vec<String>,
     },
     /// Add strings to a job
     Add {
+        /// The job's id
         job: String,
+        /// The strings' ids
         #[arg(required = true)]
         strings: Vec<String>,
     },
     /// Start a job, and wait for its translations
     Authorize {
+        /// The job's id
         job: String,
         /// The revision of the plan that you accept, as `tolka jobs show` gives it
         #[arg(long, value_name = "N")]
         revision: u64,
-        /// lite is faster and costs a third
-        #[arg(long, default_value = "standard")]
-        quality: Tier,
-        /// Start nothing if the quote is above this
-        #[arg(long, value_name = "N")]
-        max_credits: Option<u64>,
+        #[command(flatten)]
+        budget: Budget,
         /// Leave the work to a server or a worker
         #[arg(long)]
         no_wait: bool,
     },
     /// Stop a job for good
-    Cancel { job: String },
+    Cancel {
+        /// The job's id
+        job: String,
+    },
 }
 
 #[derive(clap::Args)]
-struct List {
+pub struct List {
+    /// Only those of this project
     #[arg(long, value_name = "ID")]
     project: Option<String>,
+    /// awaiting_authorization, translating, in_review, completed, failed or cancelled
     #[arg(long)]
     status: Option<JobStatus>,
+    /// Only those of this member
     #[arg(long, value_name = "EMAIL")]
     assignee: Option<String>,
     /// Only open jobs that are past their date
@@ -86,8 +89,10 @@ struct List {
 }
 
 #[derive(clap::Args)]
-struct Create {
+pub struct Create {
+    /// The project's id
     project: String,
+    /// The job's name
     name: String,
     /// These strings
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
@@ -95,12 +100,13 @@ struct Create {
     /// The strings with any of these tags
     #[arg(long, value_name = "TAGS", value_delimiter = ',')]
     tag: Vec<String>,
-    /// [default: all of the project's]
+    /// The target languages [default: all of the project's]
     #[arg(long, value_name = "LANGUAGES", value_delimiter = ',')]
     to: Vec<String>,
     /// As in 2027-03-01
     #[arg(long, value_name = "DATE")]
     due: Option<String>,
+    /// Who is to work on it
     #[arg(long, value_name = "EMAIL", value_delimiter = ',')]
     assignee: Vec<String>,
     /// A person must accept every segment
@@ -109,20 +115,8 @@ struct Create {
     /// Also replace translations, even people's
     #[arg(long)]
     retranslate: bool,
-    /// local, human, agent, pseudo or an engine from config.toml [default: the one for the quality]
-    #[arg(long, value_name = "NAME")]
-    engine: Option<String>,
-    /// How to translate, in plain words
-    #[arg(long, value_name = "TEXT")]
-    instruction: Option<String>,
-    /// A term to leave as it is; can be repeated
-    #[arg(long, value_name = "TERM")]
-    keep: Vec<String>,
-    /// A glossary to apply besides the pair's default one; can be repeated
-    #[arg(long, value_name = "NAME")]
-    glossary: Vec<String>,
-    #[arg(long, value_name = "NAME")]
-    style_guide: Option<String>,
+    #[command(flatten)]
+    planning: Planning,
 }
 
 impl From<Create> for CreateJob {
@@ -136,44 +130,42 @@ impl From<Create> for CreateJob {
             assignees: given(create.assignee),
             review: Some(create.review),
             retranslate: Some(create.retranslate),
-            plan: PlanArguments {
-                instruction: create.instruction,
-                target_languages: given(create.to),
-                engine: create.engine,
-                keep: given(create.keep),
-                glossaries: given(create.glossary),
-                style_guide: create.style_guide,
-                ..PlanArguments::default()
-            },
+            plan: PlanArguments { target_languages: given(create.to), ..create.planning.into() },
         }
     }
 }
 
-impl Arguments {
-    pub async fn run(self, client: &Client, console: Console) -> Result<Exit> {
-        let job = match self.command.unwrap_or(Command::List(self.list)) {
-            Command::List(List { project, status, assignee, overdue, paging }) => {
+impl Subcommands for Command {
+    type List = List;
+
+    fn list(options: List) -> Self {
+        Self::List(options)
+    }
+
+    async fn run(self, client: &Client, console: Console) -> Result<Exit> {
+        let job = match self {
+            Self::List(List { project, status, assignee, overdue, paging }) => {
                 let (overdue, paging) = (overdue.then_some(true), paging.into());
                 let page = client.call(ListJobs { project_id: project, status, assignee, overdue, paging }).await?;
                 return show_page(console, &page, |jobs| table(jobs.iter().map(row)));
             }
-            Command::Authorize { job, revision, quality, max_credits, no_wait } => {
+            Self::Authorize { job, revision, budget: Budget { quality, max_credits }, no_wait } => {
                 let (expected_plan_revision, quality) = (revision, Some(quality.into()));
                 let job =
                     client.call(AuthorizeJob { job_id: job, expected_plan_revision, quality, max_credits }).await?;
                 return if no_wait { show_row(console, &job) } else { finish(client, console, job).await };
             }
-            Command::Cancel { job } => return show_row(console, &client.call(CancelJob { job_id: job }).await?),
-            Command::Create(create) => client.call(CreateJob::from(*create)).await?,
-            Command::Show { job } => client.call(GetJob { job_id: job }).await?,
-            Command::Add { job, strings } => client.call(AddStringsToJob { job_id: job, string_ids: strings }).await?,
-            Command::Update { job, name, due, assignee, remove } => {
+            Self::Cancel { job } => return show_row(console, &client.call(CancelJob { job_id: job }).await?),
+            Self::Create(create) => progress::during("Planning", client.call(CreateJob::from(*create))).await?,
+            Self::Show { job } => client.call(GetJob { job_id: job }).await?,
+            Self::Add { job, strings } => client.call(AddStringsToJob { job_id: job, string_ids: strings }).await?,
+            Self::Update { job, name, due, assignee, remove } => {
                 let (due_date, assignees, remove_string_ids) = (due, assignee, given(remove));
                 client.call(UpdateJob { job_id: job, name, due_date, assignees, remove_string_ids }).await?
             }
         };
         console.show(&job, || describe(&job))?;
-        say_notes(&job.notes);
+        say_each("note", &job.notes);
         if job.status == JobStatus::AwaitingAuthorization && !console.json {
             say(format!("To start it: tolka jobs authorize {} --revision {}", job.id, job.plan_revision));
         }
@@ -198,6 +190,12 @@ async fn finish(client: &Client, console: Console, job: JobView) -> Result<Exit>
             say(format!("Some segments failed. To list them: tolka batches segments {} --state failed", job.batch_id));
             Exit::Partial
         }
+        JobStatus::InReview => {
+            say(
+                "It is translated, and waits for a person to accept its segments in the web app or through an assistant.",
+            );
+            Exit::Waiting
+        }
         _ => {
             say(format!("The batch {} waits for a person or an assistant.", job.batch_id));
             Exit::Waiting
@@ -221,6 +219,6 @@ fn describe(job: &JobView) -> String {
     for field in ["next_action", "plan", "notes"] {
         fields[field].take();
     }
-    let plan = job.plan.as_ref().map(|plan| format!("\n\n{}", translate::describe(plan)));
+    let plan = job.plan.as_ref().map(|plan| format!("\n\n{}", plan::describe(plan)));
     readable(&fields) + &plan.unwrap_or_default()
 }

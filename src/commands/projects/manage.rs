@@ -6,25 +6,19 @@ use tolka_service::operations::access::FileInput;
 use tolka_service::operations::projects::*;
 use tolka_service::{Result, readable};
 
-use super::{given, say_notes};
+use crate::commands::group::Subcommands;
+use crate::commands::options::{Destination, given};
 use crate::commands::paging::{PagingArguments, show_page};
-use crate::console::{Console, Exit, say, short_path, table};
-
-#[derive(clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    paging: PagingArguments,
-}
+use crate::console::{Console, Exit, say, say_each, short_path, table};
+use crate::progress;
 
 #[derive(clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// List the projects (the default)
     List(PagingArguments),
     /// Make a project
     Create {
+        /// The project's name
         name: String,
         /// The language of its files
         #[arg(long, value_name = "LANGUAGE")]
@@ -37,71 +31,95 @@ enum Command {
         member: Vec<String>,
     },
     /// Show a project with the progress of each language
-    Show { project: String },
+    Show {
+        /// The project's id
+        project: String,
+    },
     /// Rename a project, or replace its target languages
     Update {
+        /// The project's id
         project: String,
+        /// The new name
         #[arg(long)]
         name: Option<String>,
+        /// The new target languages
         #[arg(long, value_name = "LANGUAGES", value_delimiter = ',')]
         to: Vec<String>,
     },
     /// Show or change who can see a project
     Members {
+        /// The project's id
         project: String,
+        /// Members to add
         #[arg(long, value_name = "EMAIL", value_delimiter = ',')]
         add: Vec<String>,
+        /// Members to remove
         #[arg(long, value_name = "EMAIL", value_delimiter = ',')]
         remove: Vec<String>,
     },
     /// Add a source file, or its next version
     Add {
+        /// The project's id
         project: String,
+        /// The file's path
         file: String,
         /// Its name in the project [default: the path]
         #[arg(long)]
         name: Option<String>,
     },
-    /// Write a file with the translations that it has
+    /// Write a file with the translations that it has, by default into the working folder
     Download {
+        /// The project's id
         project: String,
         /// Its name in the project
         file: String,
+        /// The target language
         #[arg(long, value_name = "LANGUAGE")]
         to: String,
         /// Leave out what no person has accepted
         #[arg(long)]
         reviewed_only: bool,
-        /// The file to write, which may hold {lang}, or a folder [default: the working folder]
-        #[arg(short, long, value_name = "PATH")]
-        output: Option<String>,
-        /// Replace a file that exists
-        #[arg(long)]
-        force: bool,
+        #[command(flatten)]
+        destination: Destination,
     },
     /// Erase a file with its strings and their translations
-    Remove { project: String, file: String },
+    Remove {
+        /// The project's id
+        project: String,
+        /// Its name in the project
+        file: String,
+    },
     /// Erase a project with its files, strings and jobs
-    Delete { project: String },
+    Delete {
+        /// The project's id
+        project: String,
+    },
 }
 
-impl Arguments {
-    pub async fn run(self, client: &Client, console: Console) -> Result<Exit> {
-        let project = match self.command.unwrap_or(Command::List(self.paging)) {
-            Command::List(paging) => {
+impl Subcommands for Command {
+    type List = PagingArguments;
+
+    fn list(options: PagingArguments) -> Self {
+        Self::List(options)
+    }
+
+    async fn run(self, client: &Client, console: Console) -> Result<Exit> {
+        let project = match self {
+            Self::List(paging) => {
                 let page = client.call(ListProjects { paging: paging.into() }).await?;
                 return show_page(console, &page, |projects| table(projects.iter().map(row)));
             }
-            Command::Show { project } => {
+            Self::Show { project } => {
                 let project = client.call(GetProject { project_id: project }).await?;
                 return console.show(&project, || readable(&json!(project)));
             }
-            Command::Members { project, add, remove } => return members(client, console, project, add, remove).await,
-            Command::Add { project, file, name } => {
+            Self::Members { project, add, remove } => return members(client, console, project, add, remove).await,
+            Self::Add { project, file, name } => {
                 let file = FileInput { file_path: Some(file), ..FileInput::default() };
-                return show_added(console, &client.call(AddProjectFile { project_id: project, file, name }).await?);
+                let add = client.call(AddProjectFile { project_id: project, file, name });
+                return show_added(console, &progress::during("Adding the file", add).await?);
             }
-            Command::Download { project, file, to, reviewed_only, output, force } => {
+            Self::Download { project, file, to, reviewed_only, destination: Destination { output, force } } => {
                 let get = GetProjectFile {
                     project_id: project,
                     filename: file,
@@ -111,24 +129,24 @@ impl Arguments {
                     output_path: output,
                     overwrite: Some(force),
                 };
-                return show_written(console, &client.call(get).await?);
+                return show_written(console, &progress::during("Making the file", client.call(get)).await?);
             }
-            Command::Delete { project } => {
+            Self::Delete { project } => {
                 let deleted = client.call(DeleteProject { project_id: project }).await?;
                 return console.show(&deleted, || format!("Deleted {}.", deleted.id));
             }
-            Command::Create { name, from, to, member } => {
+            Self::Create { name, from, to, member } => {
                 let members = given(member);
                 client.call(CreateProject { name, source_language: from, target_languages: to, members }).await?
             }
-            Command::Update { project, name, to } => {
+            Self::Update { project, name, to } => {
                 client.call(UpdateProject { project_id: project, name, target_languages: given(to) }).await?
             }
-            Command::Remove { project, file } => {
+            Self::Remove { project, file } => {
                 client.call(RemoveProjectFile { project_id: project, filename: file }).await?
             }
         };
-        say_notes(&project.notes);
+        say_each("note", &project.notes);
         console.show(&project, || table([row(&project)]))
     }
 }
@@ -145,7 +163,7 @@ async fn members(client: &Client, console: Console, id: String, add: Vec<String>
 
 fn show_added(console: Console, file: &AddedFile) -> Result<Exit> {
     let AddedFile { filename, version, strings, added, changed, removed, imported, notes, .. } = file;
-    say_notes(notes);
+    say_each("note", notes);
     console.show(file, || {
         let held = if *imported > 0 { format!(" It holds {imported} translations.") } else { String::new() };
         format!(
