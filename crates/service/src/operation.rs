@@ -79,7 +79,7 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 
     fn run(self, call: Call<'_>) -> impl Future<Output = Result<Self::Output>> + Send;
 
-    /// What a person should agree to before this call of a destructive operation runs. It changes nothing, and each
+    /// What a person should agree to before this call runs. It changes nothing, and each
     /// surface asks in its own way.
     fn confirmation(&self, _call: Call<'_>) -> impl Future<Output = Result<Option<Confirmation>>> + Send {
         async { Ok(None) }
@@ -178,6 +178,11 @@ impl Descriptor {
 }
 
 impl Spec {
+    /// Whether such a call can have a [`Confirmation`]: it spends, erases, or accepts segments in a person's name.
+    pub fn may_ask(&self, arguments: &Map<String, Value>) -> bool {
+        self.effect == Effect::Destructive || arguments.contains_key("accept")
+    }
+
     /// The permission check.
     pub fn admit(&self, session: &Session) -> Result<()> {
         if !self.surfaces.contains(&session.surface) {

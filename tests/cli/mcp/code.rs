@@ -188,6 +188,26 @@ async fn endless_scripts_are_stopped_while_the_server_keeps_answering() {
 }
 
 #[tokio::test]
+#[ignore = "it waits for a minute"]
+async fn eight_scripts_run_at_once_and_none_waits_for_ever() {
+    let team = Team::start(" --no-worker", &[]);
+    let assistant = Assistant::new(&team, "");
+    let script = format!(
+        "const {{ id }} = {CREATE};
+        await tolka.approve_translation({{ batch_id: id, expected_plan_revision: 1 }});
+        for (;;) await tolka.get_batch({{ batch_id: id, wait_seconds: 50 }});"
+    );
+    let one = || assistant.execute(&script);
+    let three = async || <[Value; 3]>::from(tokio::join!(one(), one(), one()));
+    let outcomes = <[_; 3]>::from(tokio::join!(three(), three(), three())).concat();
+    let (refused, stopped): (Vec<_>, Vec<_>) =
+        outcomes.iter().partition(|outcome| outcome["error"]["code"] == "rate_limited");
+    assert_eq!((refused.len(), team.batches().len()), (1, 8));
+    stopped.into_iter().for_each(|outcome| check_failure(outcome, "too_large", "time limit of 55 s"));
+    assert_eq!(assistant.execute("1").await["result"], 1);
+}
+
+#[tokio::test]
 async fn a_script_has_just_its_callers_permissions() {
     let team = Team::start("", &[]);
     let reader = Assistant::new(&team, " --scopes batches:read");

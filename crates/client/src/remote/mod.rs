@@ -97,7 +97,7 @@ impl Remote {
     ) -> Result<Option<Confirmation>> {
         let operation = Descriptor::named(name)?;
         operation.admit(session, &mut arguments)?;
-        if operation.spec.effect != Effect::Destructive {
+        if !operation.spec.may_ask(&arguments) {
             return Ok(None);
         }
         self.upload_file(&session.files, &mut arguments).await?;

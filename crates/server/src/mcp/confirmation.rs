@@ -1,4 +1,4 @@
-//! Asking the user before a call spends or erases.
+//! Asking the user before a call spends, erases, or accepts translations in their name.
 //!
 //! In version 2026-07-28 the question is the call's result, and the client calls again with the answer and our state.
 //! The state holds the confirmation's binding. Its signature also covers the caller, the tool and the arguments, so
@@ -87,7 +87,7 @@ async fn ask_directly(form: ElicitRequestParams, context: &Context) -> Result<Co
 }
 
 fn declined() -> Error {
-    ErrorCode::Declined.error("The user did not confirm, so nothing was spent or deleted. Ask them what to do instead.")
+    ErrorCode::Declined.error("The user did not confirm, so nothing was done. Ask them what to do instead.")
 }
 
 fn bad_state(error: RequestStateError) -> Error {

@@ -98,7 +98,7 @@ impl Server {
             return Err(ErrorCode::TooLarge.error("A request can hold 8 MiB. Pass the file as `file_path`."));
         }
         // The rarer paths are boxed, or their large futures would be copied with every call.
-        if spec.effect == Effect::Destructive
+        if spec.may_ask(request.arguments.as_ref().unwrap_or(&JsonObject::new()))
             && let Consent::Asked(question) = Box::pin(self.consent(&request, context)).await?
         {
             return Ok(question.into());

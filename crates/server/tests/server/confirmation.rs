@@ -1,5 +1,9 @@
 //! Asking the user by `input_required`.
 
+use std::time::Duration;
+
+use rmcp::model::{RequestStateCodec, SealOptions};
+
 use super::*;
 
 impl Site {
@@ -80,4 +84,48 @@ async fn only_an_approval_above_the_threshold_asks_and_its_answer_is_for_that_pl
     let question = approve(&revised, None).await;
     assert_eq!(approve(&revised, Some((&question, "accept"))).await["structuredContent"]["credits_reserved"], 2002);
     assert_eq!(approve(&plan(1000).await.0, None).await["structuredContent"]["status"], "translating");
+}
+
+#[tokio::test]
+async fn an_answer_that_comes_too_late_does_nothing() {
+    let site = Site::start().await;
+    let batch = json!({ "batch_id": site.create().await });
+    let question = site.call(&site.key, "delete_batch", &batch, None).await;
+    // Ten minutes are too long to wait, so the server's state is sealed again with other lifetimes.
+    let account = site.data("GET /v1/account", json!({})).await;
+    let subject = json!([account["workspace"]["id"], account["credential"]["id"], "delete_batch", batch]).to_string();
+    let codec = RequestStateCodec::try_new(site.service.signing_key("confirmation").await.unwrap()).unwrap();
+    let binding = codec.open_with(text(&question["requestState"]), subject.as_bytes()).unwrap();
+    let endless = || SealOptions::new().associated_data(subject.as_bytes());
+    assert_ne!(question["requestState"], codec.seal_with(&binding, &endless()));
+    let answer = async |lifetime| {
+        let question = json!({ "requestState": codec.seal_with(&binding, &endless().ttl(lifetime)) });
+        tokio::time::sleep(Duration::from_millis(5)).await;
+        site.call(&site.key, "delete_batch", &batch, Some((&question, "accept"))).await["structuredContent"].take()
+    };
+    assert!(text(&answer(Duration::ZERO).await["error"]["message"]).contains("has expired"));
+    assert_eq!(answer(Duration::from_hours(1)).await["deleted"], true);
+}
+
+#[tokio::test]
+async fn an_assistant_marks_a_segment_as_reviewed_only_once_its_user_agrees() {
+    let site = Site::start().await;
+    let id = site.completed().await;
+    let segment = async || site.data(&format!("GET /v1/batches/{id}/segments"), json!({})).await[0].take();
+    let submit = async |arguments: &Value, answer: Option<(&Value, &str)>| {
+        site.call(&site.key, "submit_translations", arguments, answer).await
+    };
+    let segment_id = segment().await["id"].take();
+    let accept = json!({ "batch_id": id, "language": "de", "accept": [segment_id] });
+    let question = submit(&accept, None).await;
+    assert!(text(&question["inputRequests"]["confirm"]["params"]["message"]).contains("1 of the German"));
+    assert_eq!(code(&submit(&accept, Some((&question, "decline"))).await), "declined");
+
+    // A correction needs no answer, and an answer from before it does not cover the new text.
+    let correct = json!({ "batch_id": id, "language": "de", "translations": { text(&segment_id): "Hallo" } });
+    assert_eq!(submit(&correct, None).await["structuredContent"]["accepted"][0], segment_id);
+    let question = submit(&accept, Some((&question, "accept"))).await;
+    assert_eq!(segment().await["state"], "done");
+    submit(&accept, Some((&question, "accept"))).await;
+    assert_eq!(segment().await["state"], "reviewed");
 }

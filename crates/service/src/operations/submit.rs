@@ -14,7 +14,7 @@ use crate::memory::{Guide, Made};
 use crate::plan::PlanSettings;
 use crate::service::blocking;
 use crate::waiting::is_waiting_engine;
-use crate::{Call, Effect, ErrorCode, Operation, Origin, Result, Spec, Surface};
+use crate::{Call, Confirmation, Effect, ErrorCode, Operation, Origin, Result, Spec, Surface};
 
 const MOST_SEGMENTS: usize = 1000;
 /// Each costs a search through the whole batch.
@@ -73,6 +73,16 @@ impl Operation for SubmitTranslations {
         idempotent: true,
         surfaces: Surface::ALL,
     };
+
+    /// A segment counts as reviewed by a person, so one is asked before an assistant marks it.
+    async fn confirmation(&self, call: Call<'_>) -> Result<Option<Confirmation>> {
+        let batch = call.batch(&self.batch_id).await?;
+        let Round { accept, pair, .. } = self.begin(&call, &batch)?;
+        let name = crate::SegmentSet::name_in(&batch.name).unwrap_or(&batch.name);
+        let (count, language) = (accept.len(), pair.to.name());
+        let message = format!("Mark {count} of the {language} translations in \"{name}\" as reviewed by you?");
+        Ok((count > 0).then(|| Confirmation { message, binding: batch.edits.to_string() }))
+    }
 
     async fn run(self, call: Call<'_>) -> Result<Submitted> {
         let (store, caller) = (call.store().await?, &call.session.caller);

@@ -126,7 +126,7 @@ impl Run<'_> {
                 );
             }
         };
-        if spec.effect == Effect::Destructive
+        if spec.may_ask(&input)
             && let Err(error) = self.confirm(spec.name, &input).await?
         {
             return Ok(Err(error));
