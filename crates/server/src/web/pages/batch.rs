@@ -20,6 +20,7 @@ use crate::web::{show, wording};
 struct BatchPage<'a> {
     visit: &'a Visit,
     batch: &'a BatchView,
+    job_id: Option<String>,
     /// `None` in an unmetered workspace.
     balance: Option<u64>,
     preview: Vec<SegmentView>,
@@ -42,7 +43,8 @@ pub async fn show(visit: Visit) -> Result<Response> {
         }
         _ => Vec::new(),
     };
-    Ok(visit.page(&batch.name, &BatchPage { visit: &visit, batch: &batch, balance, preview }))
+    let job_id = visit.node.service.job_of_batch(&visit.session, id).await?;
+    Ok(visit.page(&batch.name, &BatchPage { visit: &visit, batch: &batch, job_id, balance, preview }))
 }
 
 pub async fn act(visit: Visit) -> Outcome {

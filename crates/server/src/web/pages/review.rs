@@ -23,6 +23,7 @@ const STATES: [&str; 5] = ["flagged", "failed", "pending", "done", "reviewed"];
 struct Review<'a> {
     visit: &'a Visit,
     batch: &'a BatchView,
+    job_id: Option<String>,
     guidance: BTreeMap<String, LanguageGuidance>,
     rows: Vec<Row<'a>>,
     next_cursor: Option<String>,
@@ -102,7 +103,9 @@ pub async fn show(visit: Visit) -> Result<Response> {
         page.data.retain(|segment| segment.id != shown.id || segment.language != shown.language);
     }
     let rows = refused.into_iter().chain(page.data.into_iter().map(|segment| row(segment, None))).collect();
-    let review = Review { visit: &visit, batch: &batch, guidance: page.guidance, rows, next_cursor: page.next_cursor };
+    let job_id = visit.node.service.job_of_batch(&visit.session, id).await?;
+    let review =
+        Review { visit: &visit, batch: &batch, job_id, guidance: page.guidance, rows, next_cursor: page.next_cursor };
     Ok(visit.page(&format!("Review {}", batch.name), &review))
 }
 

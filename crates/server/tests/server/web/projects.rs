@@ -43,6 +43,7 @@ async fn a_project_goes_from_its_first_file_to_a_reviewed_job() {
     owner.get(job).await.shows(200, "In review");
     let review = format!("/batches/{batch}/review");
     let page = owner.get(&review).await;
+    page.shows(200, &format!("class=\"back\" href=\"jobs/{id}\""));
     owner.post(&review, &[("intent", "accept_page"), ("shown", page.field("shown"))]).await.leads_to();
     owner.get(job).await.shows(200, "Completed");
     let download = owner.get(&format!("{project}/download?filename=en.json&language=de&reviewed_only=yes")).await;

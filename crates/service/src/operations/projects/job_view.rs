@@ -9,7 +9,7 @@ use super::TOOLSET;
 use crate::operations::page::invalid_cursor;
 use crate::operations::{Page, Paging};
 use crate::view::show_time;
-use crate::{BatchView, Call, Effect, Error, ErrorCode, Operation, Plan, Result, Spec, Surface};
+use crate::{BatchView, Call, Effect, Error, ErrorCode, Operation, Plan, Result, Service, Session, Spec, Surface};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct JobView {
@@ -226,5 +226,16 @@ impl Operation for ListJobs {
             items.push((JobView { plan: None, ..call.job_view(job, &rounds).await? }, id));
         }
         Ok(paging.page(items))
+    }
+}
+
+impl Service {
+    /// The id of the job that a batch is part of.
+    pub async fn job_of_batch(&self, session: &Session, batch_id: &str) -> Result<Option<String>> {
+        GetJob::SPEC.admit(session)?;
+        let call = Call { service: self, session };
+        let Some(project_id) = call.batch(batch_id).await?.project else { return Ok(None) };
+        let round = call.store().await?.round(&call.project(&project_id).await?, batch_id).await?;
+        Ok(round.map(|round| round.job_id))
     }
 }
