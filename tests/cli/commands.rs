@@ -50,3 +50,12 @@ fn the_configuration_is_followed_or_its_fault_is_named() {
         Finished::from(sandbox.command("batches").env(variable, value).output().unwrap()).expect(2, variable);
     }
 }
+
+#[test]
+fn a_backup_is_not_restored_over_a_home_that_is_in_use() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.ok("credits grant 500");
+    sandbox.ok("backup all.zip");
+    sandbox.run("restore all.zip").expect(1, "(invalid_state): The database is in use");
+    assert!(sandbox.ok("account").stdout.lines().any(|line| line.split_whitespace().eq(["Credits", "500"])));
+}

@@ -10,6 +10,7 @@ mod mcp;
 mod memory;
 mod projects;
 mod providers;
+mod reference;
 mod remote;
 mod sync;
 mod team;

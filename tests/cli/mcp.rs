@@ -31,7 +31,7 @@ impl Connection {
         connection
     }
 
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
+    pub fn request(&mut self, method: &str, mut params: Value) -> Value {
         if self.version == MODERN {
             params["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {} });
         }

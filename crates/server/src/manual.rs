@@ -11,9 +11,16 @@ pub(crate) struct Page {
 pub(crate) const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 impl Page {
-    /// Pages link to each other by file name, so `.md` may follow.
+    /// Pages link to each other by file name, so `.md` may follow. The reference needs no folder, which keeps an
+    /// error's `docs_url` short.
     pub fn named(name: &str) -> Option<&'static Self> {
-        PAGES.iter().find(|page| page.name == name.strip_suffix(".md").unwrap_or(name))
+        let name = name.strip_suffix(".md").unwrap_or(name);
+        PAGES.iter().find(|page| page.name == name || page.name.strip_prefix("reference/") == Some(name))
+    }
+
+    /// Empty at the top of the manual.
+    pub fn folder(&self) -> &'static str {
+        self.name.split_once('/').map_or("", |(folder, _)| folder)
     }
 
     pub fn title(&self) -> &'static str {

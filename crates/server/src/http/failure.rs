@@ -24,26 +24,27 @@ impl Failure {
     }
 }
 
+pub(crate) fn status_of(code: ErrorCode) -> StatusCode {
+    use ErrorCode::*;
+    match code {
+        InvalidArgument | UploadIncomplete | UrlNotAllowed | PathNotAllowed => StatusCode::BAD_REQUEST,
+        Unauthorized => StatusCode::UNAUTHORIZED,
+        InsufficientCredits | OverBudget => StatusCode::PAYMENT_REQUIRED,
+        InsufficientScope => StatusCode::FORBIDDEN,
+        NotFound => StatusCode::NOT_FOUND,
+        NoPlanYet | PlanChanged | InvalidState | IdempotencyKeyReused | Declined => StatusCode::CONFLICT,
+        UploadExpired => StatusCode::GONE,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        UnsupportedFormat | UnsupportedLanguage | InvalidFile | NothingToTranslate => StatusCode::UNPROCESSABLE_ENTITY,
+        RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        EngineUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        use ErrorCode::*;
-        let status = match error.code {
-            InvalidArgument | UploadIncomplete | UrlNotAllowed | PathNotAllowed => StatusCode::BAD_REQUEST,
-            Unauthorized => StatusCode::UNAUTHORIZED,
-            InsufficientCredits | OverBudget => StatusCode::PAYMENT_REQUIRED,
-            InsufficientScope => StatusCode::FORBIDDEN,
-            NotFound => StatusCode::NOT_FOUND,
-            NoPlanYet | PlanChanged | InvalidState | IdempotencyKeyReused | Declined => StatusCode::CONFLICT,
-            UploadExpired => StatusCode::GONE,
-            TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            UnsupportedFormat | UnsupportedLanguage | InvalidFile | NothingToTranslate => {
-                StatusCode::UNPROCESSABLE_ENTITY
-            }
-            RateLimited => StatusCode::TOO_MANY_REQUESTS,
-            Internal => StatusCode::INTERNAL_SERVER_ERROR,
-            EngineUnavailable => StatusCode::SERVICE_UNAVAILABLE,
-        };
-        Self::new(status, error)
+        Self::new(status_of(error.code), error)
     }
 }
 

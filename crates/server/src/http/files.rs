@@ -34,18 +34,18 @@ pub(super) async fn download(State(node): State<Arc<Node>>, Path(token): Path<St
     })
 }
 
-/// Never shown by a browser, so that a translated web page cannot run as a page of this server.
 pub(crate) fn attachment(download: Download) -> Response {
-    let headers = [
-        (CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (CONTENT_LENGTH, download.size_bytes.to_string()),
-        (CONTENT_DISPOSITION, disposition(&download.file_name)),
-    ];
-    (headers, Body::from_stream(download.body)).into_response()
+    let file = named_file(&download.file_name, "application/octet-stream", Body::from_stream(download.body));
+    ([(CONTENT_LENGTH, download.size_bytes.to_string())], file).into_response()
+}
+
+/// Never shown by a browser, so that a translated web page cannot run as a page of this server.
+pub(crate) fn named_file(name: &str, media_type: &str, body: Body) -> Response {
+    ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition(name))], body).into_response()
 }
 
 /// The name in full, and in plain ASCII for clients that know no better.
-pub(crate) fn disposition(path: &str) -> String {
+fn disposition(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
     let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !" .-_()".contains(letter), "_");
     format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", utf8_percent_encode(name, NON_ALPHANUMERIC))

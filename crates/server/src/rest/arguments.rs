@@ -5,7 +5,7 @@ use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{FromRequest, Multipart, RawPathParams, Request};
 use axum::http::StatusCode;
 use serde_json::Value;
-use tolka_service::{Error, ErrorCode, Result, Service, Session};
+use tolka_service::{Descriptor, Error, ErrorCode, Operation, Result, Service, Session};
 use url::form_urlencoded;
 
 use super::routes::Route;
@@ -57,6 +57,13 @@ pub(super) fn from_json(body: &[u8]) -> Result<Arguments> {
     }
     serde_json::from_slice(body)
         .map_err(|error| invalid(format!("The body is not a JSON object ({error}). Send the arguments as one.")))
+}
+
+/// For a route that gives a file, and so calls the service itself. Its own `format` is left out.
+pub(super) fn typed<O: Operation>(session: &Session, mut arguments: Arguments) -> Result<O> {
+    arguments.remove("format");
+    Descriptor::named(O::SPEC.name)?.admit(session, &mut arguments)?;
+    serde_json::from_value(arguments.into()).map_err(|error| invalid(format!("The arguments are not valid: {error}.")))
 }
 
 async fn read_form(

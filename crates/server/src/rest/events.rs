@@ -1,14 +1,13 @@
 //! The event log as one CSV file, streamed a page at a time.
 
 use axum::body::Body;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use futures_util::{StreamExt, stream};
 use tolka_service::operations::account::{EventView, ListEvents, events_as_csv};
 use tolka_service::{Operation, Result, Session};
 
 use crate::Arguments;
-use crate::http::files::disposition;
+use crate::http::files::named_file;
 use crate::http::visitor::Visitor;
 use crate::mcp::Backend;
 
@@ -39,7 +38,5 @@ pub(super) async fn csv(visitor: Visitor, session: Session, mut arguments: Argum
             None => Ok(None),
         }
     });
-    let headers =
-        [(CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()), (CONTENT_DISPOSITION, disposition("events.csv"))];
-    Ok((headers, Body::from_stream(stream::iter([Ok(first)]).chain(later))).into_response())
+    Ok(named_file("events.csv", "text/csv; charset=utf-8", Body::from_stream(stream::iter([Ok(first)]).chain(later))))
 }

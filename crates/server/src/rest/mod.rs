@@ -95,11 +95,8 @@ async fn result_file(visitor: &Visitor, session: &Session, arguments: &Arguments
     Ok(files::attachment(download.await?))
 }
 
-async fn project_file(visitor: &Visitor, session: &Session, mut arguments: Arguments) -> Result<Response, Failure> {
-    arguments.remove("format");
-    Descriptor::named(GetProjectFile::SPEC.name)?.admit(session, &mut arguments)?;
-    let request = serde_json::from_value(arguments.into())
-        .map_err(|error| ErrorCode::InvalidArgument.error(format!("The arguments are not valid: {error}.")))?;
+async fn project_file(visitor: &Visitor, session: &Session, arguments: Arguments) -> Result<Response, Failure> {
+    let request = arguments::typed(session, arguments)?;
     Ok(files::attachment(visitor.node.service.open_project_file(session, request).await?))
 }
 

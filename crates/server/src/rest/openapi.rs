@@ -7,6 +7,7 @@ use tolka_service::Error;
 
 use super::is_list;
 use super::routes::{Route, Special};
+use crate::http::failure::status_of;
 
 const JSON: &str = "application/json";
 
@@ -23,8 +24,7 @@ pub(super) fn document(routes: &[Route], public_url: &str) -> Value {
         paths[format!("/v1/{name}")]["get"] =
             json!({ "operationId": format!("list_{name}"), "summary": summary, "responses": responses(list) });
     }
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let error = object_with("error", settings.into_generator().subschema_for::<Error>().to_value());
+    let error = error_schema();
     json!({
         "openapi": "3.1.0",
         "info": {
@@ -41,6 +41,18 @@ pub(super) fn document(routes: &[Route], public_url: &str) -> Value {
             "responses": { "Error": { "description": "A refusal or a fault", "content": { JSON: { "schema": error } } } },
         },
     })
+}
+
+/// Each code says which status it usually comes with.
+fn error_schema() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings.into_generator().subschema_for::<Error>().to_value();
+    for choice in schema["properties"]["code"]["oneOf"].as_array_mut().into_iter().flatten() {
+        if let Ok(code) = serde_json::from_value(choice["const"].clone()) {
+            choice["x-status"] = status_of(code).as_u16().into();
+        }
+    }
+    object_with("error", schema)
 }
 
 fn operation(route: &Route) -> Value {

@@ -10,7 +10,7 @@ use tolka_service::{Error, ErrorCode};
 use super::arrival::Arrival;
 use super::visit::Visit;
 use super::{assets, show};
-use crate::http::failure::Failure;
+use crate::http::failure::{Failure, status_of};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
     base-uri 'self'; frame-ancestors 'none'";
@@ -147,7 +147,7 @@ fn status(error: &Error) -> StatusCode {
     match error.code {
         // 401 would ask for a key.
         ErrorCode::Unauthorized => StatusCode::FORBIDDEN,
-        _ => Failure::from(error.clone()).into_response().status(),
+        code => status_of(code),
     }
 }
 

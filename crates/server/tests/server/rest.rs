@@ -70,9 +70,19 @@ async fn the_manual_and_the_metrics_are_served() {
     let site = Site::start().await;
     let index = send(site.anonymous("GET /docs")).await.text;
     assert!(index.contains("href=\"/docs/formats/office\""));
-    for path in index.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next()) {
-        let path = path.trim_start_matches('/');
-        assert_eq!(send(site.anonymous(&format!("GET /{path}"))).await.status, 200, "{path}");
+    let links = |page: &str| {
+        Vec::from_iter(page.split("href=\"/").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
+    };
+    let mut pages = std::collections::HashMap::new();
+    for path in links(&index) {
+        for link in links(&send(site.anonymous(&format!("GET /{path}"))).await.text) {
+            let (target, anchor) = link.split_once('#').unwrap_or((&link, "main"));
+            if !pages.contains_key(target) {
+                pages.insert(target.to_owned(), send(site.anonymous(&format!("GET /{target}"))).await);
+            }
+            let is_found = !target.starts_with("docs/") || pages[target].text.contains(&format!("id=\"{anchor}\""));
+            assert!(pages[target].status == 200 && is_found, "{path} links to {link}");
+        }
     }
     assert!(send(site.anonymous("GET /docs/configuration.md")).await.text.contains("<h2 id=\"limits\">"));
 

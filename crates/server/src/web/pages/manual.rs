@@ -9,40 +9,55 @@ use crate::manual::{PAGES, Page};
 use crate::web::arrival::Arrival;
 use crate::web::layout::{Layout, MenuGroup, MenuItem};
 
+/// Each folder of the manual, with its heading.
+const SECTIONS: [(&str, &str); 3] = [("", "Guides"), ("formats", "Formats"), ("reference", "Reference")];
+
+fn pages_in(folder: &str) -> Vec<&'static Page> {
+    let mut pages: Vec<_> = PAGES.iter().filter(|page| page.folder() == folder).collect();
+    pages.sort_by_key(|page| page.title().to_lowercase());
+    pages
+}
+
 pub async fn index(arrival: Arrival) -> Response {
-    let mut markdown = "# The Tolka manual\n\n".to_owned();
-    markdown.extend(PAGES.iter().map(|page| format!("- [{}](docs/{})\n", page.title(), page.name)));
-    markdown.push_str("- [The OpenAPI document](openapi.json)\n");
-    render(&arrival, "Manual", &markdown)
+    let mut markdown = "# The Tolka manual\n".to_owned();
+    for (folder, heading) in SECTIONS {
+        markdown.push_str(&format!("\n## {heading}\n\n"));
+        markdown.extend(pages_in(folder).iter().map(|page| format!("- [{}]({})\n", page.title(), page.name)));
+    }
+    markdown.push_str("- [The OpenAPI document](../openapi.json)\n");
+    render(&arrival, "", "Manual", &markdown)
 }
 
 pub async fn show(arrival: Arrival) -> Response {
     match Page::named(arrival.route.text("page")) {
-        Some(page) => render(&arrival, page.title(), page.markdown),
-        None => layout(&arrival).refuse(&ErrorCode::NotFound.error("The manual has no such page.")),
+        Some(page) => render(&arrival, page.name, page.title(), page.markdown),
+        None => layout(&arrival, "").refuse(&ErrorCode::NotFound.error("The manual has no such page.")),
     }
 }
 
-fn layout(arrival: &Arrival) -> Layout<'_> {
-    let current = Page::named(arrival.route.text("page")).map(|page| page.name);
-    let group = |heading, is_format| {
-        let pages = PAGES.iter().filter(|page| page.name.starts_with("formats/") == is_format);
-        let items = pages.map(|page| MenuItem {
-            title: page.title(),
-            path: format!("docs/{}", page.name),
-            is_current: current == Some(page.name),
-        });
-        MenuGroup { heading, items: items.collect() }
+fn layout<'a>(arrival: &'a Arrival, current: &str) -> Layout<'a> {
+    let item = |page: &Page| MenuItem {
+        title: page.title(),
+        path: format!("docs/{}", page.name),
+        is_current: current == page.name,
     };
+    let groups = SECTIONS
+        .map(|(folder, heading)| MenuGroup { heading, items: pages_in(folder).into_iter().map(item).collect() });
     let app = MenuItem { title: "Open the app", path: String::new(), is_current: false };
-    let menu = vec![MenuGroup { heading: "", items: vec![app] }, group("Manual", false), group("Formats", true)];
-    Layout::with_menu(arrival, menu)
+    Layout::with_menu(arrival, [MenuGroup { heading: "", items: vec![app] }].into_iter().chain(groups).collect())
 }
 
-fn render(arrival: &Arrival, title: &str, markdown: &str) -> Response {
-    let here = Url::parse(&format!("{}{}", arrival.node.public_url, arrival.path)).ok();
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).map(|mut event| {
+fn render(arrival: &Arrival, name: &str, title: &str, markdown: &str) -> Response {
+    let here = Url::parse(&format!("{}/docs/{name}", arrival.node.public_url)).ok();
+    let (mut events, mut parser) = (Vec::new(), Parser::new_ext(markdown, Options::ENABLE_TABLES));
+    while let Some(mut event) = parser.next() {
         match &mut event {
+            // Of the repository, only the pages are served. A picture or a link beyond them leaves its words.
+            Event::Start(tag @ (Tag::Image { .. } | Tag::Link { .. })) if !is_served(tag, name) => {
+                let end = Event::End(tag.to_end());
+                events.extend(parser.by_ref().take_while(|inside| *inside != end));
+                continue;
+            }
             // A link is written from its page, and a browser would read it from the base of the app.
             Event::Start(Tag::Link { dest_url, .. }) if !dest_url.contains(':') => {
                 if let Some(target) = here.as_ref().and_then(|here| here.join(dest_url).ok()) {
@@ -53,12 +68,18 @@ fn render(arrival: &Arrival, title: &str, markdown: &str) -> Response {
             Event::Start(Tag::Table(alignments)) => alignments.fill(pulldown_cmark::Alignment::None),
             _ => {}
         }
-        event
-    });
+        events.push(event);
+    }
     let mut body = "<article class=\"prose\">".to_owned();
-    html::push_html(&mut body, with_anchors(events.collect()).into_iter());
+    html::push_html(&mut body, with_anchors(events).into_iter());
     body.push_str("</article>");
-    layout(arrival).render_html(title, &body, None)
+    layout(arrival, name).render_html(title, &body, None)
+}
+
+/// The index, which has no name, links only to what is served.
+fn is_served(tag: &Tag, page: &str) -> bool {
+    let Tag::Link { dest_url, .. } = tag else { return false };
+    page.is_empty() || dest_url.matches("../").count() <= page.matches('/').count()
 }
 
 /// Gives an id to each heading, and to each table row that starts with a name in code, such as an error's.

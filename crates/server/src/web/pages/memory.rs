@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 use axum::body::Body;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde_json::{Value, json};
 use tolka_service::Result;
 use tolka_service::operations::memory::{
     DeleteMemory, GetMemory, ImportMemory, ListMemory, MemoryEntry, MemorySummary, PairCount, SearchMemory,
 };
 
-use crate::http::files::disposition;
+use crate::http::files::named_file;
 use crate::web::visit::{Outcome, Visit};
 use crate::web::{show, wording};
 
@@ -85,6 +84,5 @@ pub async fn act(visit: Visit) -> Outcome {
 pub async fn download(visit: Visit) -> Result<Response> {
     let filter = serde_json::from_value(filter(visit.query.text("pair")))?;
     let pieces = visit.node.service.export_memory(visit.session.clone(), filter).await?;
-    let headers = [(CONTENT_TYPE, "application/octet-stream".into()), (CONTENT_DISPOSITION, disposition("memory.tmx"))];
-    Ok((headers, Body::from_stream(pieces)).into_response())
+    Ok(named_file("memory.tmx", "application/octet-stream", Body::from_stream(pieces)))
 }
