@@ -52,7 +52,7 @@ fn the_translations_of_a_renamed_document_do_not_become_sources() {
     sandbox.replace("a.de.md", "«Téá»", "Tee");
     let rename = |from, to| std::fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
     rename("a.md", "b.md");
-    assert_eq!(sandbox.ok(SYNC).expect(0, "a.de.md has no source any more").stdout, "b.de.md\nb.fr.md\n");
+    assert_eq!(sandbox.ok(SYNC).expect(0, "a.de.md has no source in tolka.toml any more").stdout, "b.de.md\nb.fr.md\n");
     sandbox.ok("check");
     rename("a.de.md", "b.de.md");
     rename("a.fr.md", "b.fr.md");

@@ -121,7 +121,7 @@ impl Repository {
         });
         let (surveys, errors) = self.survey(self.targets(), &Terms::default(), Mode::Check);
         let unreadable = errors.into_iter().map(|(file, error)| broken(file, error.line, error.message));
-        conflict.into_iter().chain(unreadable).chain(self.report(&surveys).findings).collect()
+        conflict.into_iter().chain(unreadable).chain(Report::of(&surveys).findings).collect()
     }
 
     pub fn plan(&self, wishes: &Wishes) -> Result<Plan<'_>> {

@@ -81,7 +81,7 @@ impl Repository {
         self.abandoned.iter().filter(move |file| is_wanted(&file.language) && !targets.contains(&file.target)).map(
             |file| {
                 let advice = "Delete it or, if the source was renamed, move it to the new translation's place";
-                format!("{} has no source any more. {advice}.", file.target)
+                format!("{} has no source in tolka.toml any more. {advice}.", file.target)
             },
         )
     }

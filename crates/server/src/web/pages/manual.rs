@@ -52,10 +52,13 @@ fn render(arrival: &Arrival, name: &str, title: &str, markdown: &str) -> Respons
     let (mut events, mut parser) = (Vec::new(), Parser::new_ext(markdown, Options::ENABLE_TABLES));
     while let Some(mut event) = parser.next() {
         match &mut event {
-            // Of the repository, only the pages are served. A picture or a link beyond them leaves its words.
-            Event::Start(tag @ (Tag::Image { .. } | Tag::Link { .. })) if !is_served(tag, name) => {
-                let end = Event::End(tag.to_end());
-                events.extend(parser.by_ref().take_while(|inside| *inside != end));
+            // Of the repository, only the pages are served. So a picture is left out, and a link beyond them is plain text.
+            Event::Start(Tag::Image { .. }) => {
+                parser.find(|inside| *inside == Event::End(TagEnd::Image));
+                continue;
+            }
+            Event::Start(Tag::Link { dest_url, .. }) if !is_served(dest_url, name) => {
+                events.extend(parser.by_ref().take_while(|inside| *inside != Event::End(TagEnd::Link)));
                 continue;
             }
             // A link is written from its page, and a browser would read it from the base of the app.
@@ -77,9 +80,8 @@ fn render(arrival: &Arrival, name: &str, title: &str, markdown: &str) -> Respons
 }
 
 /// The index, which has no name, links only to what is served.
-fn is_served(tag: &Tag, page: &str) -> bool {
-    let Tag::Link { dest_url, .. } = tag else { return false };
-    page.is_empty() || dest_url.matches("../").count() <= page.matches('/').count()
+fn is_served(link: &str, page: &str) -> bool {
+    page.is_empty() || link.matches("../").count() <= page.matches('/').count()
 }
 
 /// Gives an id to each heading, and to each table row that starts with a name in code, such as an error's.
