@@ -71,7 +71,7 @@ pub struct Call<'a> {
     pub(crate) session: &'a Session,
 }
 
-/// Implemented by the operation's input. To add one, list it in `operations/mod.rs`.
+/// Implemented by the operation's input. To add one, list it in its area's `mod.rs`.
 pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     type Output: Serialize + JsonSchema + Send;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use tolka_store::{Batch, Caller};
+use tolka_store::Batch;
 use tolka_text::{Content, IssueCode, Language, Segment};
 
 use crate::documents::{Target, Targets};
@@ -90,7 +90,7 @@ pub(crate) fn collect_results(chunks: impl IntoIterator<Item = (String, Vec<Targ
 
 impl Service {
     /// The translations that a batch has so far.
-    pub async fn segment_results(&self, _: &Caller, batch: &Batch) -> Result<SegmentResults> {
+    pub(crate) async fn segment_results(&self, batch: &Batch) -> Result<SegmentResults> {
         let chunks = self.store().await?.batch_targets(batch).await?;
         blocking(move || {
             let read = |(language, targets): (String, String)| {

@@ -34,7 +34,7 @@ struct Shared {
     lanes: OnceLock<Lanes>,
     /// Opened on first use, so that a server can list its tools at once.
     store: OnceCell<Store>,
-    connections: u32,
+    role: Role,
     /// Spares this process's waiters the delay of polling.
     changes: watch::Sender<()>,
 }
@@ -44,19 +44,9 @@ impl Service {
     pub fn new(settings: Settings, engines: Engines, role: Role) -> Self {
         let in_home = || Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
         let blobs = settings.bucket.clone().map_or_else(in_home, Blobs::in_bucket);
-        let connections = if role == Role::Server { SERVER_CONNECTIONS } else { 1 };
         let changes = watch::Sender::new(());
         let (credentials, store) = (Credentials::default(), OnceCell::new());
-        Self(Arc::new(Shared {
-            settings,
-            engines,
-            blobs,
-            credentials,
-            store,
-            connections,
-            changes,
-            lanes: OnceLock::new(),
-        }))
+        Self(Arc::new(Shared { settings, engines, blobs, credentials, store, role, changes, lanes: OnceLock::new() }))
     }
 
     /// The caller for someone who runs this process, in the named workspace or the default one.
@@ -77,7 +67,8 @@ impl Service {
     pub(crate) async fn store(&self) -> Result<&Store> {
         let open = async || {
             create_private_folder(&self.0.settings.home)?;
-            Ok(Store::open(&self.0.settings.database(), self.0.connections).await?)
+            let connections = if self.0.role == Role::Server { SERVER_CONNECTIONS } else { 1 };
+            Ok(Store::open(&self.0.settings.database(), connections).await?)
         };
         // Boxed, or the opening's large future would be part of every operation's.
         self.0.store.get_or_try_init(|| Box::pin(open())).await
@@ -101,7 +92,10 @@ impl Service {
 
     /// Call this before a file of this size is read or parsed.
     pub(crate) async fn make_room(&self, bytes: u64) -> Result<()> {
-        if self.0.connections == 1 { Ok(()) } else { self.0.lanes.get_or_init(Lanes::new).enter(bytes).await }
+        match self.0.role {
+            Role::Command => Ok(()),
+            Role::Server => self.0.lanes.get_or_init(Lanes::new).enter(bytes).await,
+        }
     }
 
     pub(crate) fn announce_change(&self) {

@@ -8,6 +8,9 @@ use sqlx::{Any, AnyConnection, AssertSqlSafe, Row};
 
 use crate::Result;
 
+/// SQLite takes longer to bind each parameter the more a statement has.
+pub(crate) const ROWS_PER_STATEMENT: usize = 50;
+
 /// `sql!("… WHERE id = ?", id)`: a literal with one `?` for each value.
 macro_rules! sql {
     ($text:expr $(, $value:expr)* $(,)?) => {
@@ -115,6 +118,38 @@ impl Sql {
             Value::Text(text) => query.bind(text),
         })
     }
+}
+
+/// The first column of each row.
+pub(crate) async fn texts(select: Sql, connection: &mut AnyConnection) -> Result<Vec<String>> {
+    select.rows(connection).await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
+}
+
+pub(crate) async fn insert_all<T: Sync>(
+    connection: &mut AnyConnection,
+    head: &'static str,
+    items: &[T],
+    row: impl Fn(&T) -> Sql + Send,
+    tail: &'static str,
+) -> Result<()> {
+    for items in items.chunks(ROWS_PER_STATEMENT) {
+        let rows = items.iter().map(&row).reduce(|rows, next| rows.then(sql!(",")).then(next));
+        sql!(head).then(rows.unwrap_or(sql!(""))).then(sql!(tail)).execute(connection).await?;
+    }
+    Ok(())
+}
+
+/// Runs a statement that ends in `IN` for all the ids, and gives the number of rows changed.
+pub(crate) async fn execute_for_all(
+    connection: &mut AnyConnection,
+    statement: impl Fn() -> Sql + Send,
+    ids: &[String],
+) -> Result<u64> {
+    let mut changed = 0;
+    for ids in ids.chunks(ROWS_PER_STATEMENT) {
+        changed += statement().then(Sql::list(ids)).execute(connection).await?;
+    }
+    Ok(changed)
 }
 
 /// The pattern for `LIKE ? ESCAPE '!'` that finds this text anywhere.

@@ -3,7 +3,7 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use crate::sql::{get_count, get_named};
+use crate::sql::{get_count, get_named, texts};
 use crate::{Caller, Result, Store, now};
 
 named_enum! {
@@ -83,7 +83,7 @@ impl Store {
     /// The ids of the uploads that are past their deadline and may still have bytes.
     pub async fn expired_uploads(&self) -> Result<Vec<String>> {
         let select = sql!("SELECT id FROM uploads WHERE expires_at <= ? AND state <> 'erased'", now());
-        select.rows(&mut *self.connection().await?).await?.iter().map(|row| Ok(row.try_get("id")?)).collect()
+        texts(select, &mut *self.connection().await?).await
     }
 
     pub async fn forget_uploads(&self, expired_before: i64) -> Result<()> {

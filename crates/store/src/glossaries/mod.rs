@@ -4,11 +4,8 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use crate::account::{Action, Event};
-use crate::sql::{Sql, containing, get_count};
+use crate::sql::{Sql, containing, execute_for_all, get_count, insert_all};
 use crate::{Caller, Result, Store, new_id, now};
-
-/// Well within both databases' limits on parameters.
-const ROWS_PER_STATEMENT: usize = 200;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GlossaryKey {
@@ -122,30 +119,15 @@ impl Store {
         let id: String = upsert.row(&mut transaction).await?.ok_or(sqlx::Error::RowNotFound)?.try_get("id")?;
         let delete = || sql!("DELETE FROM terms WHERE glossary_id = ?", &id);
         let mut removed = if edit.replace_all { delete().execute(&mut transaction).await? } else { 0 };
-        for sources in edit.remove.chunks(ROWS_PER_STATEMENT) {
-            removed +=
-                delete().then(sql!("AND folded_source IN")).then(Sql::list(sources)).execute(&mut transaction).await?;
-        }
-        for terms in edit.put.chunks(ROWS_PER_STATEMENT) {
-            let mut insert =
-                sql!("INSERT INTO terms (glossary_id, folded_source, folded_target, source, target) VALUES");
-            for (index, StoredTerm { folded_source, folded_target, source, target }) in terms.iter().enumerate() {
-                let separator = sql!(if index == 0 { "" } else { "," });
-                insert = insert.then(separator).then(sql!(
-                    "(?, ?, ?, ?, ?)",
-                    &id,
-                    folded_source,
-                    folded_target,
-                    source,
-                    target
-                ));
-            }
-            let replace = sql!(
-                "ON CONFLICT (glossary_id, folded_source)
-                 DO UPDATE SET folded_target = excluded.folded_target, source = excluded.source, target = excluded.target"
-            );
-            insert.then(replace).execute(&mut transaction).await?;
-        }
+        removed +=
+            execute_for_all(&mut transaction, || delete().then(sql!("AND folded_source IN")), &edit.remove).await?;
+        let row = |term: &StoredTerm| {
+            sql!("(?, ?, ?, ?, ?)", &id, &term.folded_source, &term.folded_target, &term.source, &term.target)
+        };
+        let head = "INSERT INTO terms (glossary_id, folded_source, folded_target, source, target) VALUES";
+        let tail = "ON CONFLICT (glossary_id, folded_source)
+            DO UPDATE SET folded_target = excluded.folded_target, source = excluded.source, target = excluded.target";
+        insert_all(&mut transaction, head, &edit.put, row, tail).await?;
         let count = sql!(
             "UPDATE glossaries SET term_count = (SELECT COUNT(*) FROM terms WHERE glossary_id = ?) WHERE id = ? RETURNING *",
             &id,

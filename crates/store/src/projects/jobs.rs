@@ -3,9 +3,9 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{ProjectChange, insert_all, read_languages, texts};
+use super::{ProjectChange, read_languages};
 use crate::account::Action;
-use crate::sql::{get_count, get_named};
+use crate::sql::{get_count, get_named, insert_all, texts};
 use crate::{Caller, Result, Store};
 
 /// [`JobStatus::is_open`], for a job or a round.

@@ -20,11 +20,8 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use crate::account::{Action, Event};
-use crate::sql::{Sql, get_count};
+use crate::sql::{Sql, get_count, insert_all, texts};
 use crate::{Caller, Result, Store};
-
-/// SQLite takes longer to bind each parameter the more a statement has.
-const ROWS_PER_STATEMENT: usize = 50;
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -103,36 +100,4 @@ async fn replace_members(connection: &mut AnyConnection, project_id: &str, membe
 
 fn event(caller: &Caller, project_id: &str, action: Action, detail: &str) -> Event {
     Event { project: Some(project_id.to_owned()), ..Event::by(caller, action, detail) }
-}
-
-/// The first column of each row.
-async fn texts(select: Sql, connection: &mut AnyConnection) -> Result<Vec<String>> {
-    select.rows(connection).await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
-}
-
-async fn insert_all<T: Sync>(
-    connection: &mut AnyConnection,
-    head: &'static str,
-    items: &[T],
-    row: impl Fn(&T) -> Sql + Send,
-    tail: &'static str,
-) -> Result<()> {
-    for items in items.chunks(ROWS_PER_STATEMENT) {
-        let rows = items.iter().map(&row).reduce(|rows, next| rows.then(sql!(",")).then(next));
-        sql!(head).then(rows.unwrap_or(sql!(""))).then(sql!(tail)).execute(connection).await?;
-    }
-    Ok(())
-}
-
-/// Runs a statement that ends in `IN` for all the ids, and gives the number of rows changed.
-async fn execute_for_all(
-    connection: &mut AnyConnection,
-    statement: impl Fn() -> Sql + Send,
-    ids: &[String],
-) -> Result<u64> {
-    let mut changed = 0;
-    for ids in ids.chunks(ROWS_PER_STATEMENT) {
-        changed += statement().then(Sql::list(ids)).execute(connection).await?;
-    }
-    Ok(changed)
 }

@@ -2,8 +2,8 @@
 
 use sqlx::Row;
 
-use super::{Job, JobStatus, Project, ProjectChange, execute_for_all, insert_all, texts};
-use crate::sql::{Sql, get_count, get_named};
+use super::{Job, JobStatus, Project, ProjectChange};
+use crate::sql::{Sql, execute_for_all, get_count, get_named, insert_all, texts};
 use crate::{Batch, Caller, Result, Store};
 
 /// Stands for the status of a batch that no longer exists.

@@ -5,8 +5,8 @@ use sqlx::any::AnyRow;
 
 use super::jobs::IS_OPEN;
 use super::strings::{of_project, with_any_tag};
-use super::{Claim, Project, ProjectChange, ROWS_PER_STATEMENT, insert_all};
-use crate::sql::{Sql, get_count, get_named};
+use super::{Claim, Project, ProjectChange};
+use crate::sql::{ROWS_PER_STATEMENT, Sql, get_count, get_named, insert_all};
 use crate::{Result, Store};
 
 named_enum! {

@@ -3,8 +3,8 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{Project, ProjectChange, ROWS_PER_STATEMENT, StringState, execute_for_all, insert_all, texts};
-use crate::sql::{Sql, containing, get_count};
+use super::{Project, ProjectChange, StringState};
+use crate::sql::{ROWS_PER_STATEMENT, Sql, containing, execute_for_all, get_count, insert_all, texts};
 use crate::{Result, Store};
 
 /// One message or paragraph of a file, with all its plural forms.

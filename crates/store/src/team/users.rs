@@ -4,7 +4,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use crate::account::{Action, Event};
-use crate::sql::get_named;
+use crate::sql::{get_named, texts};
 use crate::{Caller, Result, Store, now};
 
 named_enum! {
@@ -85,7 +85,7 @@ impl Store {
     /// The ids of the projects of which the user is a member.
     pub async fn projects_of_user(&self, user_id: &str) -> Result<Vec<String>> {
         let select = sql!("SELECT project_id FROM project_members WHERE user_id = ?", user_id);
-        select.rows(&mut *self.connection().await?).await?.iter().map(|row| Ok(row.try_get("project_id")?)).collect()
+        texts(select, &mut *self.connection().await?).await
     }
 
     pub async fn update_user(
@@ -181,7 +181,7 @@ pub(super) async fn lock_owners(connection: &mut AnyConnection, workspace: &str)
 
 async fn owners(connection: &mut AnyConnection, workspace: &str) -> Result<Vec<String>> {
     let select = sql!("SELECT id FROM users WHERE workspace_id = ? AND role = 'owner'", workspace);
-    select.rows(connection).await?.iter().map(|row| Ok(row.try_get("id")?)).collect()
+    texts(select, connection).await
 }
 
 impl User {

@@ -46,7 +46,7 @@ impl Call<'_> {
         let (job, batch) = (self.job(&round.job_id).await?, store.batch(caller, batch_id).await?);
         let outcome = match &batch {
             Some(batch) if batch.approved_at.is_some() => {
-                let results = self.service.segment_results(caller, batch).await?;
+                let results = self.service.segment_results(batch).await?;
                 let slots = self.claimed_slots(&project, &job, batch_id).await?;
                 let (round, batch) = (round.clone(), batch.clone());
                 blocking(move || outcome(&round, &batch, job.review, slots, &results)).await?
