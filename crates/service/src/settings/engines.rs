@@ -4,10 +4,10 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::time::Duration;
 
 use serde::Deserialize;
-use tolka_engines::{DeepL, Engines, Llm};
+use tolka_engines::{DeepL, Engines, Llm, Local};
 use tolka_llm::{Key, Model, ModelSettings, Protocol, Provider, ProviderSettings};
 
-use super::{Settings, invalid, variable};
+use super::{LOCAL, Settings, invalid, variable};
 use crate::Result;
 use crate::network::server_url;
 
@@ -22,23 +22,23 @@ const HOSTED_CONTEXT_TOKENS: u32 = 128_000;
 const OWN_CONTEXT_TOKENS: u32 = 8192;
 const MAX_OUTPUT_TOKENS: u32 = 16_384;
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
-pub(super) enum EngineConfig {
-    Local {
-        /// A hub name or a folder. Without it, the catalogue chooses.
-        model: Option<String>,
-    },
-    OpenAi(Remote),
-    Anthropic(Remote),
-    Gemini(Remote),
-    DeepL(Remote),
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Local,
+    OpenAi,
+    Anthropic,
+    Gemini,
+    DeepL,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Remote {
+pub(super) struct EngineConfig {
+    kind: Kind,
     base_url: Option<String>,
+    /// For the local kind, a hub name or a folder. Without it, the catalogue chooses.
     model: Option<String>,
     api_key_env: Option<String>,
     parallelism: Option<NonZeroU16>,
@@ -51,28 +51,31 @@ pub(super) struct Remote {
 }
 
 impl EngineConfig {
-    pub(super) fn key_variable(&self) -> Option<&str> {
-        match self {
-            Self::Local { .. } => None,
-            Self::OpenAi(remote) | Self::Anthropic(remote) | Self::Gemini(remote) | Self::DeepL(remote) => {
-                remote.api_key_env.as_deref()
-            }
-        }
-    }
-
     pub(super) fn add_to(&self, engines: &mut Engines, name: &str, settings: &Settings) -> Result<()> {
-        match self {
-            Self::Local { model } => engines.add(settings.local_engine(name, model.clone())),
-            Self::OpenAi(remote) => engines.add(remote.llm(name, Protocol::OpenAi)?),
-            Self::Anthropic(remote) => engines.add(remote.llm(name, Protocol::Anthropic)?),
-            Self::Gemini(remote) => engines.add(remote.llm(name, Protocol::Gemini)?),
-            Self::DeepL(remote) => engines.add(remote.deepl(name)?),
+        if RESERVED_NAMES.contains(&name) && (name, self.kind) != (LOCAL, Kind::Local) {
+            return Err(fault(name, "That name is a built-in engine's. Choose another."));
+        }
+        match self.kind {
+            Kind::Local => engines.add(self.local(name, settings)?),
+            Kind::OpenAi => engines.add(self.llm(name, Protocol::OpenAi)?),
+            Kind::Anthropic => engines.add(self.llm(name, Protocol::Anthropic)?),
+            Kind::Gemini => engines.add(self.llm(name, Protocol::Gemini)?),
+            Kind::DeepL => engines.add(self.deepl(name)?),
         }
         Ok(())
     }
-}
 
-impl Remote {
+    pub(super) fn key_variable(&self) -> Option<&str> {
+        self.api_key_env.as_deref()
+    }
+
+    fn local(&self, name: &str, settings: &Settings) -> Result<Local> {
+        if *self != (Self { model: self.model.clone(), ..Self::default() }) {
+            return Err(fault(name, "The local kind takes only `model`."));
+        }
+        Ok(settings.local_engine(name, self.model.clone()))
+    }
+
     fn llm(&self, name: &str, protocol: Protocol) -> Result<Llm> {
         let model = self.model.as_deref().map(str::trim).filter(|model| !model.is_empty());
         let model = model.ok_or_else(|| fault(name, "It needs `model`, with the provider's name for a model."))?;
@@ -121,9 +124,6 @@ impl Remote {
     }
 
     fn provider(&self, name: &str, default_url: &str) -> Result<ProviderSettings> {
-        if RESERVED_NAMES.contains(&name) {
-            return Err(fault(name, "That name is a built-in engine's. Choose another."));
-        }
         if self.base_url.is_none() && self.api_key_env.is_none() {
             return Err(fault(name, "It needs `api_key_env`, with the name of the variable that holds the key."));
         }

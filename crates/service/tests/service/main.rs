@@ -11,6 +11,7 @@ mod memory;
 mod planning;
 mod projects;
 mod registry;
+mod settings;
 mod submissions;
 mod team;
 mod text;
