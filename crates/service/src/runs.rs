@@ -95,10 +95,8 @@ impl Service {
         }
     }
 
-    /// Erases the batches that were only kept for a while, or are past the retention period.
-    pub(crate) async fn erase_expired_batches(&self) -> Result<()> {
-        let days = self.settings().config.retention_days;
-        let idle_since = days.map(|days| tolka_store::now() - i64::from(days.get()) * DAY_MILLISECONDS);
+    /// Erases the batches that were only kept for a while, and those that have been at rest since before `idle_since`.
+    pub(crate) async fn erase_expired_batches(&self, idle_since: Option<i64>) -> Result<()> {
         for batch in self.store().await?.expired_batches(idle_since).await? {
             let session = Session {
                 caller: Caller::local(batch.workspace),
@@ -117,6 +115,6 @@ impl Service {
         for batch in self.store().await?.batches(&session.caller, filter, 100).await? {
             self.erase_run(session, &batch.id).await?;
         }
-        self.erase_expired_batches().await
+        self.erase_expired_batches(None).await
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
+use tolka_store::account::DAY_MILLISECONDS;
 
 use crate::{Result, Service};
 
@@ -34,6 +35,7 @@ impl Service {
             store.unmark_loose(&batch_id).await?;
         }
         self.blobs().delete_postponed().await?;
-        self.erase_expired_batches().await
+        let retention = self.settings().config.retention_days.map(|days| i64::from(days.get()) * DAY_MILLISECONDS);
+        self.erase_expired_batches(retention.map(|period| tolka_store::now() - period)).await
     }
 }
