@@ -44,6 +44,18 @@ impl Store {
         insert.execute(&mut *self.connection().await?).await.map(drop)
     }
 
+    /// The size of all the uploads that the caller has announced or sent, and not yet used.
+    pub async fn pending_upload_bytes(&self, caller: &Caller) -> Result<u64> {
+        let select = sql!(
+            "SELECT CAST(COALESCE(SUM(size_bytes), 0) AS BIGINT) AS bytes FROM uploads
+             WHERE expires_at > ? AND workspace_id = ? AND created_by = ? AND state NOT IN ('failed', 'erased')",
+            now(),
+            &caller.workspace,
+            &caller.actor
+        );
+        get_count(&select.row(&mut *self.connection().await?).await?.ok_or(sqlx::Error::RowNotFound)?, "bytes")
+    }
+
     /// Only the user or key that began an upload finds it.
     pub async fn upload(&self, caller: &Caller, id: &str) -> Result<Option<Upload>> {
         let select = sql!(

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep, timeout};
 use tolka_store::access::{Upload, UploadState};
-use tolka_store::{Scope, new_id, now};
+use tolka_store::{Caller, Scope, new_id, now};
 
 use super::credentials::{UPLOAD_PREFIX, hash_secret, new_secret};
 use super::input::{SizeLimit, check_file_name};
@@ -22,6 +22,8 @@ const LONGEST_TRANSFER: Duration = Duration::from_hours(1);
 const LONGEST_SILENCE: Duration = Duration::from_mins(1);
 /// A client whose connection broke may ask for its file while the last bytes are still being stored.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
+/// A user or a key may have this many files of the largest size waiting to be used.
+const QUOTA_IN_LARGEST_FILES: u64 = 4;
 const START_AGAIN: &str = "Call create_upload_url again.";
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -77,7 +79,7 @@ impl Operation for CreateUploadUrl {
             expires_at: deadline(settings.lifetimes.upload_url),
         };
         let secret = new_secret(UPLOAD_PREFIX);
-        call.store().await?.create_upload(&call.session.caller, &upload, Some(&hash_secret(&secret))).await?;
+        call.service.add_upload(&call.session.caller, &upload, Some(&hash_secret(&secret))).await?;
         let headers =
             [("Authorization", format!("Bearer {secret}")), ("Content-Type", "application/octet-stream".into())];
         Ok(UploadTicket {
@@ -133,9 +135,22 @@ impl Service {
             state: UploadState::Arriving,
             expires_at: deadline(LONGEST_TRANSFER),
         };
-        self.store().await?.create_upload(&session.caller, &upload, None).await?;
+        self.add_upload(&session.caller, &upload, None).await?;
         let written = self.write_body(&upload.id, body, |size| limit.check(size)).await;
         self.end_attempt(upload, written).await
+    }
+
+    /// The upload is added before it is counted, so that those that are announced together count too.
+    async fn add_upload(&self, caller: &Caller, upload: &Upload, secret_hash: Option<&str>) -> Result<()> {
+        let (store, limits) = (self.store().await?, &self.settings().config.limits);
+        let largest = limits.unpacked_bytes.max(limits.package_bytes).max(limits.text_bytes);
+        store.create_upload(caller, upload, secret_hash).await?;
+        if store.pending_upload_bytes(caller).await? > largest.saturating_mul(QUOTA_IN_LARGEST_FILES) {
+            store.mark_upload_erased(&upload.id).await?;
+            let message = "Too much that you uploaded is still unused. Use it, or wait an hour for it to expire.";
+            return Err(ErrorCode::TooLarge.error(message));
+        }
+        Ok(())
     }
 
     async fn begin_attempt(&self, upload_id: &str, secret_hash: &str) -> Result<Upload> {

@@ -194,3 +194,18 @@ async fn only_the_blobs_of_a_batch_that_was_cut_short_are_orphans() {
     left.sort();
     assert_eq!(json!(left), json!([kept, "bat_of_another_database"]));
 }
+
+#[tokio::test]
+async fn unused_uploads_have_a_quota_for_each_key() {
+    let app = served("[limits]\ntext_bytes = 8\npackage_bytes = 8\nunpacked_bytes = 8").await;
+    let (first, announcement) = (Ticket::sent(&app).await, json!({ "filename": "a.txt", "size_bytes": 8 }));
+    join_all((0..3).map(|_| Ticket::new(&app))).await;
+    app.refused("create_upload_url", announcement.clone(), TooLarge, "still unused").await;
+    app.call_as(&Session { surface: Surface::Rest, ..operator() }, "create_upload_url", announcement).await.unwrap();
+    app.ok("create_translation", first.request()).await;
+    Ticket::new(&app).await;
+
+    let stage = async || app.service.stage_upload(&app.session, "a.txt", stream::iter([io::Result::Ok(TEXT)])).await;
+    stage().await.unwrap();
+    assert_eq!(code(stage().await), TooLarge);
+}
