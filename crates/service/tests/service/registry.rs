@@ -81,7 +81,7 @@ impl Furnished {
                 "string_ids" | "members" => json!([]),
                 "source_language" => json!("en"),
                 "target_languages" => json!(["de"]),
-                "email" => json!("newcomer@example.com"),
+                "email" => json!(format!("{name}@example.com")),
                 "role" => json!("viewer"),
                 "password" => json!(PASSWORD),
                 "language_pair" => json!("en-fr"),
@@ -115,14 +115,14 @@ impl Furnished {
     }
 }
 
-async fn check_isolation(operation: &Descriptor) {
-    let (own, spec) = (Furnished::new().await, &operation.spec);
+/// `before` is what `own` holds, which no call here may change.
+async fn check_isolation(operation: &Descriptor, own: &Furnished, before: &[Value]) {
+    let spec = &operation.spec;
     let (app, name, (arguments, is_aimed)) = (&own.app, spec.name, own.arguments(operation));
     let surface = if spec.surfaces.contains(&Surface::Rest) { Surface::Rest } else { spec.surfaces[0] };
     let session = |caller| Session { caller, surface, files: app.session.files.clone() };
-    let key = app.ok("create_workspace", json!({ "name": "other" })).await["key"].take();
+    let key = app.ok("create_workspace", json!({ "name": name })).await["key"].take();
     let elsewhere = app.service.authenticate(key.as_str().unwrap()).await.unwrap().workspace;
-    let before = own.contents().await;
 
     let scopes = Scope::ALL.iter().copied().filter(|scope| *scope != spec.scope).collect();
     let unscoped = session(Caller { scopes, ..app.session.caller.clone() });
@@ -147,15 +147,18 @@ async fn check_isolation(operation: &Descriptor) {
     }
     assert_eq!(own.contents().await, before, "{name} changed another workspace");
     // Otherwise the refusals above could be those of bad arguments.
-    let fresh = Furnished::new().await;
-    let owner = Session { surface, ..fresh.app.session.clone() };
-    fresh.app.call_as(&owner, name, fresh.arguments(operation).0).await.expect(name);
+    let fresh = if spec.effect == Effect::ReadOnly { None } else { Some(Furnished::new().await) };
+    let target = fresh.as_ref().unwrap_or(own);
+    let owner = Session { surface, ..target.app.session.clone() };
+    target.app.call_as(&owner, name, target.arguments(operation).0).await.expect(name);
 }
 
 #[tokio::test]
 async fn every_operation_needs_its_scope_and_sees_no_other_workspace() {
+    let own = Furnished::new().await;
+    let before = own.contents().await;
     for operation in operations::all() {
-        check_isolation(operation).await;
+        check_isolation(operation, &own, &before).await;
     }
 }
 
