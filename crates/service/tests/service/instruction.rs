@@ -413,6 +413,27 @@ fn no_run_of_words_panics_or_vanishes() {
 }
 
 #[test]
+fn no_splice_of_sound_instructions_panics() {
+    let outlines = [workbook(), resources(), bilingual_table(), deck(), archive()];
+    let mut pieces: Vec<String> = outlines.iter().flat_map(|outline| suggest(outline, "pptx")).collect();
+    pieces.extend(
+        ["İẞ “ ” ‘ ’ 「」 ((( ))) -> → 0-0 9-1 ZZZZZZZZZZZZZZ:A 18446744073709551615th \u{301}\r\t\0"]
+            .map(String::from),
+    );
+    let pieces: Vec<Vec<char>> = pieces.iter().map(|piece| piece.chars().collect()).collect();
+    for seed in 0..3000 {
+        let (mut rng, mut text) = (fastrand::Rng::with_seed(seed), String::new());
+        for _ in 0..rng.u8(1..7) {
+            let piece = if rng.u8(..4) == 0 { pieces.last() } else { rng.choice(&pieces) }.unwrap();
+            text.extend(piece.iter().skip(rng.usize(..piece.len())).take(rng.usize(1..40)));
+        }
+        let outline = rng.choice(&outlines).unwrap();
+        let outcome = std::panic::catch_unwind(|| refine(compile(&text, outline), &text, outline));
+        assert!(outcome.is_ok(), "{text:?}");
+    }
+}
+
+#[test]
 fn an_overlong_instruction_is_refused_as_a_whole() {
     let plan = compile(&"German, ".repeat(1000), &workbook());
     assert!(plan.targets.is_empty() && plan.not_included[0].contains("longer than 4000"), "{plan:?}");
