@@ -115,6 +115,8 @@ fn a_model_reads_only_the_instructions_that_the_grammar_cannot() {
     assert!(plan["special_rules"].to_string().contains("sales pitch") && !plan.to_string().contains("Swear"), "{plan}");
     let [request] = &mock.requests()[..] else { panic!() };
     assert!(request.last().contains("blurb") && !request.last().contains("kettle"));
+    let tokens = sandbox.ok("usage --json").json()["totals"]["tokens"].take();
+    assert_eq!(tokens, json!({"input": 100, "cached_input": 40, "output": 10}));
 }
 
 #[test]

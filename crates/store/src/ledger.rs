@@ -53,8 +53,18 @@ impl Entry {
         Self { kind, credits, words: 0, language: None, tokens: TokenCounts::default() }
     }
 
-    /// An entry for nothing is left out.
     pub(crate) async fn append(self, connection: &mut AnyConnection, batch: &Batch) -> Result<()> {
+        self.book(connection, &batch.workspace, batch.payer(), Some(batch)).await
+    }
+
+    /// An entry for nothing is left out.
+    async fn book(
+        self,
+        connection: &mut AnyConnection,
+        workspace: &str,
+        actor: &str,
+        batch: Option<&Batch>,
+    ) -> Result<()> {
         if self.credits == 0 && self.words == 0 && self.tokens.is_zero() {
             return Ok(());
         }
@@ -63,10 +73,10 @@ impl Entry {
                 input_tokens, cached_tokens, output_tokens, created_at)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             new_id("led"),
-            &batch.workspace,
-            batch.project.as_ref(),
-            &batch.id,
-            batch.payer(),
+            workspace,
+            batch.and_then(|batch| batch.project.as_ref()),
+            batch.map(|batch| &batch.id),
+            actor,
             self.kind.name(),
             self.credits,
             self.words,
@@ -88,6 +98,12 @@ impl Batch {
 }
 
 impl Store {
+    /// Records tokens that were spent on no batch, and cost no credits.
+    pub async fn record_tokens(&self, caller: &Caller, tokens: TokenCounts) -> Result<()> {
+        let entry = Entry { tokens, ..Entry::new(EntryKind::Charge, 0) };
+        entry.book(&mut *self.connection().await?, &caller.workspace, &caller.actor, None).await
+    }
+
     /// A batch's entries, oldest first. They remain after it is deleted.
     pub async fn ledger(&self, caller: &Caller, batch_id: &str) -> Result<Vec<Entry>> {
         let select = sql!("SELECT * FROM ledger WHERE batch_id = ? AND", batch_id).then(caller.can_see());

@@ -10,7 +10,8 @@ use serde_json::json;
 use tokio::runtime::Handle;
 use tolka_engines::{Description, Engine};
 use tolka_formats::{Outline, Select};
-use tolka_llm::{Ending, Model, estimate_tokens};
+use tolka_llm::{Ending, Model, Tokens, estimate_tokens};
+use tolka_store::{Caller, TokenCounts};
 use tolka_text::Language;
 
 use super::edit::{Edit, add, not_understood};
@@ -34,6 +35,8 @@ const LONGEST_NAME: usize = 80;
 
 pub(crate) struct Reader {
     service: Service,
+    /// Who is booked for the model's tokens.
+    caller: Caller,
     /// It may be one that is no language model.
     engine: Option<Arc<dyn Engine>>,
 }
@@ -52,7 +55,7 @@ struct Changes {
 
 impl Reader {
     /// `chosen` is the engine that the plan names, if any.
-    pub fn new(service: &Service, chosen: Option<&str>) -> Self {
+    pub fn new(service: &Service, caller: &Caller, chosen: Option<&str>) -> Self {
         let (engines, config) = (service.engines(), &service.settings().config);
         let chosen = chosen.and_then(|name| engines.get(name).ok());
         let engine = match (chosen.map(|engine| engine.description()), &config.instruction_engine) {
@@ -61,7 +64,7 @@ impl Reader {
             (_, Some(name)) => engines.get(name).ok(),
             _ => chosen.filter(|engine| engine.chat_model().is_some()).or_else(|| config.default_llm(engines)),
         };
-        Self { service: service.clone(), engine: engine.cloned() }
+        Self { service: service.clone(), caller: caller.clone(), engine: engine.cloned() }
     }
 
     /// As [`refine`]. With `is_afresh`, languages that the text names replace the earlier ones.
@@ -91,15 +94,18 @@ impl Reader {
 
     async fn ask(&self, engine: &Description, model: &Model, question: &str) -> Result<Changes, String> {
         let system = format!("{SYSTEM}{}", schemars::schema_for!(Select).as_value()["properties"]);
+        let store = self.service.store().await.map_err(|error| error.message)?;
         // Planning costs no credits, so only the cap keeps a loop of plans from running up a bill.
         if let Some(cap) = engine.daily_words {
             let words = (estimate_tokens(&system) + estimate_tokens(question)) as u64;
-            let store = self.service.store().await.map_err(|error| error.message)?;
             if store.take_allowance(&engine.name, words, cap).await.map_err(|error| error.to_string())?.words < words {
                 return Err(format!("The {} engine has reached its daily cap.", engine.name));
             }
         }
         let answer = model.ask(&system, question).await.map_err(|error| error.to_string())?;
+        let Tokens { input, cached_input, output } = answer.tokens;
+        let recorded = store.record_tokens(&self.caller, TokenCounts { input, cached_input, output }).await;
+        recorded.map_err(|error| error.to_string())?;
         // Reading stops at the end of the object, so a fence or a remark around it does no harm.
         let object =
             answer.text.find('{').filter(|_| answer.ending == Ending::Complete).map(|start| &answer.text[start..]);

@@ -184,10 +184,10 @@ pub(crate) async fn make(
     service.make_room(source.bytes.len() as u64).await?;
     let (shared, outlined) = (Service::clone(service), source.clone());
     let outline = move || measure::outline(&outlined, &shared.settings().config);
-    let (input, reading) = (source.clone(), Service::clone(service));
+    let (input, reading, asker) = (source.clone(), Service::clone(service), caller.clone());
     let (mut settings, set) = blocking(move || {
         let set = input.is_segment_set().then(|| SegmentSet::read(&input.bytes)).transpose()?;
-        let mut settings = earlier.updated(arguments, refinement, &outline, &reading)?;
+        let mut settings = earlier.updated(arguments, refinement, &outline, &reading, &asker)?;
         set.iter().try_for_each(|set| settings.confine_to(set))?;
         Ok((settings, set))
     })

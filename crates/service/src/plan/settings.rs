@@ -7,7 +7,7 @@ use tolka_text::Language;
 
 use crate::instruction::{self, Compiled, Reader};
 use crate::operations::text::StyleGuide;
-use crate::{Config, ErrorCode, Result, SegmentSet, Service};
+use crate::{Caller, Config, ErrorCode, Result, SegmentSet, Service};
 
 pub(crate) const MAX_GUIDANCE_CHARACTERS: usize = 10_000;
 const MAX_KEPT_TERMS: usize = 10_000;
@@ -60,6 +60,7 @@ impl PlanSettings {
         refinement: Option<String>,
         outline: impl FnOnce() -> Result<Outline>,
         service: &Service,
+        caller: &Caller,
     ) -> Result<Self> {
         arguments.check_sizes()?;
         let [instruction, refinement] =
@@ -72,7 +73,7 @@ impl PlanSettings {
         if !given.is_empty() {
             self.asked.targets = given.clone();
         }
-        let reader = Reader::new(service, arguments.engine.as_deref().or(self.engine.as_deref()));
+        let reader = Reader::new(service, caller, arguments.engine.as_deref().or(self.engine.as_deref()));
         if let Some(text) = instruction {
             let is_afresh = given.is_empty() && !instruction::compile(text, &outline).targets.is_empty();
             let targets = if is_afresh { Vec::new() } else { self.asked.targets };
