@@ -13,7 +13,7 @@ use super::check_label;
 use crate::documents::source_key;
 use crate::plan::{self, PlanSettings, Source};
 use crate::service::blocking;
-use crate::{BatchView, Call, Effect, Error, ErrorCode, Operation, PlanArguments, Result, SegmentSet, Spec, Surface};
+use crate::{BatchView, Call, Effect, Error, ErrorCode, Operation, PlanArguments, Result, Spec, Surface};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CreateTranslation {
@@ -108,9 +108,15 @@ impl CreateTranslation {
 }
 
 /// `None` if the idempotency key or the upload is taken.
-async fn store_batch(call: &Call<'_>, batch: NewBatch, planned: Planned, source: Source) -> Result<Option<Batch>> {
+pub(super) async fn store_batch(
+    call: &Call<'_>,
+    batch: NewBatch,
+    planned: Planned,
+    source: Source,
+) -> Result<Option<Batch>> {
     let (store, blobs, caller) = (call.store().await?, call.service.blobs(), &call.session.caller);
-    let (id, key) = (batch.id.clone(), source_key(&batch.id));
+    let (id, settings) = (batch.id.clone(), serde_json::from_str::<PlanSettings>(&planned.settings)?);
+    let key = source_key(&settings.source_prefix(&id));
     // Others may approve a batch as soon as they see it, so its file comes first. A run is alone with its batch, and
     // there the row comes first, so that a kill leaves no file that the next run cannot find and erase.
     let stored = async {
@@ -207,45 +213,6 @@ impl PlanTranslation {
     }
 }
 
-fn changed_meanwhile() -> Error {
+pub(super) fn changed_meanwhile() -> Error {
     ErrorCode::PlanChanged.error("Someone else changed this batch meanwhile. Read it with get_batch.")
-}
-
-impl Call<'_> {
-    /// `batch` gives all but the id and the name.
-    pub(crate) async fn create_batch_of(
-        &self,
-        name: &str,
-        set: &SegmentSet,
-        batch: NewBatch,
-        arguments: PlanArguments,
-    ) -> Result<Option<Batch>> {
-        let source = Source { name: SegmentSet::file_name(name), bytes: Arc::new(set.to_bytes()) };
-        let planned = plan::make(self, source.clone(), PlanSettings::default(), arguments, None).await?;
-        store_batch(self, NewBatch { id: new_id("bat"), file_name: source.name.clone(), ..batch }, planned, source)
-            .await
-    }
-
-    pub async fn create_segment_batch(
-        &self,
-        name: &str,
-        set: &SegmentSet,
-        project: Option<String>,
-        arguments: PlanArguments,
-    ) -> Result<Batch> {
-        let batch = NewBatch { project, ..NewBatch::default() };
-        self.create_batch_of(name, set, batch, arguments).await?.ok_or_else(changed_meanwhile)
-    }
-
-    /// Gives a batch that was never approved another set, and plans it again.
-    pub async fn replace_segments(&self, batch: &Batch, set: &SegmentSet, arguments: PlanArguments) -> Result<Batch> {
-        let source = Source { name: batch.file_name.clone(), bytes: Arc::new(set.to_bytes()) };
-        let mut earlier: PlanSettings = serde_json::from_str(&batch.settings)?;
-        earlier.asked.targets.clear();
-        let planned = plan::make(self, source.clone(), earlier, arguments, None).await?;
-        let replanned = self.store().await?.replan_batch(&self.session.caller, batch, planned).await?;
-        let replanned = replanned.ok_or_else(changed_meanwhile)?;
-        self.service.blobs().put(&source_key(&batch.id), source).await?;
-        Ok(replanned)
-    }
 }

@@ -12,6 +12,7 @@ mod page;
 pub mod projects;
 mod result;
 mod segments;
+mod sets;
 mod show;
 mod submit;
 pub mod team;

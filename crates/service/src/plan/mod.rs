@@ -167,7 +167,8 @@ impl AsRef<[u8]> for Source {
 
 impl Service {
     pub(crate) async fn source(&self, batch: &Batch) -> Result<Source> {
-        let bytes = Arc::new(self.blobs().get(&source_key(&batch.id)).await?);
+        let prefix = serde_json::from_str::<PlanSettings>(&batch.settings)?.source_prefix(&batch.id);
+        let bytes = Arc::new(self.blobs().get(&source_key(&prefix)).await?);
         self.make_room(bytes.len() as u64).await?;
         Ok(Source { name: batch.source_path.as_ref().unwrap_or(&batch.file_name).clone(), bytes })
     }

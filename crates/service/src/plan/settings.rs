@@ -50,6 +50,9 @@ pub(crate) struct PlanSettings {
     pub style: Vec<StyleGuide>,
     pub remember: Option<bool>,
     pub reuse: Option<bool>,
+    /// A job's strings can change, so each set of them has a folder of its own among the batch's blobs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_folder: Option<String>,
 }
 
 impl PlanSettings {
@@ -80,7 +83,8 @@ impl PlanSettings {
             // A new instruction says afresh what to translate, but not where the text may go or stay.
             let asked = Compiled { source: self.asked.source, targets, ..Compiled::default() };
             let asked = reader.read(asked, text, &outline, given.is_empty());
-            self = Self { asked, engine: self.engine, remember: self.remember, reuse: self.reuse, ..Self::default() };
+            let Self { engine, remember, reuse, set_folder, .. } = self;
+            self = Self { asked, engine, remember, reuse, set_folder, ..Self::default() };
         }
         if let Some(text) = refinement {
             self.asked = reader.read(self.asked, text, &outline, false);
@@ -130,6 +134,11 @@ impl PlanSettings {
         }
         asked.source = Some(set.source_language.clone());
         Ok(())
+    }
+
+    /// What the key of the source's blob starts with.
+    pub fn source_prefix(&self, batch_id: &str) -> String {
+        self.set_folder.as_ref().map_or_else(|| batch_id.to_owned(), |folder| format!("{batch_id}/{folder}"))
     }
 
     /// Whether what is made under this engine enters the memory.

@@ -90,7 +90,7 @@ impl Call<'_> {
         Draft { set, claims }: Draft,
         plan: PlanArguments,
     ) -> Result<bool> {
-        let batch = self.create_segment_batch(&job.name, &set, Some(project.id.clone()), plan).await?;
+        let batch = self.create_job_batch(&job.name, &set, &project.id, plan).await?;
         let Some(mut change) = self.change(project).await? else {
             return self.service.erase_run(self.session, &batch.id).await.map(|()| false);
         };
@@ -124,7 +124,7 @@ impl Call<'_> {
         if claims.is_empty() {
             CancelTranslation { batch_id: batch.id.clone() }.run(self.step()).await?;
         } else {
-            match self.replace_segments(batch, &set, PlanArguments::default()).await {
+            match self.replace_segments(batch, &set).await {
                 Err(error) if error.code == ErrorCode::PlanChanged => return Ok(false),
                 outcome => outcome?,
             };

@@ -151,3 +151,24 @@ async fn select_narrows_a_job() {
     let job = site.create_job(json!({ "select": { "exclude_keys": ["hello"] } })).await;
     assert_eq!(site.keys(json!({ "job_id": job["id"] })).await, json!(["open", "quit"]));
 }
+
+#[tokio::test]
+async fn a_plan_changes_only_once_its_new_strings_are_stored() {
+    let site = Site::new().await;
+    let job = site.create_job(json!({ "string_ids": [site.id("open").await] })).await;
+    let more = json!({ "job_id": job["id"], "string_ids": [site.id("quit").await] });
+    let folder = site.app.service.settings().home.join("blobs").join(job["batch_id"].as_str().unwrap());
+    std::fs::rename(&folder, folder.with_extension("aside")).unwrap();
+    std::fs::write(&folder, "a file in the folder's way").unwrap();
+    site.app.refused("add_strings_to_job", more.clone(), Internal, "Cannot use").await;
+    assert_eq!(site.job(&job).await["plan"], job["plan"]);
+
+    std::fs::remove_file(&folder).unwrap();
+    std::fs::rename(folder.with_extension("aside"), &folder).unwrap();
+    site.app.ok("add_strings_to_job", more).await;
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+    for _ in 0..2 {
+        let again = json!({ "batch_id": job["batch_id"], "instruction": "into German" });
+        assert_eq!(site.app.ok("plan_translation", again).await["plan"]["totals"]["segments"], 2);
+    }
+}
