@@ -19,6 +19,9 @@ use crate::http::Node;
 use crate::http::telemetry::Trace;
 
 const SESSION_COOKIE: &str = "tolka_session";
+/// Outlasts the session, so that wrong passwords from elsewhere do not lock this browser out.
+const BROWSER_COOKIE: &str = "tolka_browser";
+const BROWSER_LIFETIME: Duration = Duration::from_hours(365 * 24);
 /// Carries the line that says what a form did across the redirect that follows it.
 const NOTICE_COOKIE: &str = "tolka_notice";
 const NOTICE_LIFETIME: Duration = Duration::from_secs(30);
@@ -38,6 +41,7 @@ pub(super) struct Arrival {
     pub problem: Option<Error>,
     pub notice: Option<String>,
     pub session_secret: Option<String>,
+    pub browser_mark: Option<String>,
     /// The script asks for only the part of the page that its form belongs to.
     pub wants_part: bool,
 }
@@ -68,6 +72,7 @@ impl FromRequestParts<Arc<Node>> for Arrival {
             problem: None,
             notice: cookie(NOTICE_COOKIE),
             session_secret: cookie(SESSION_COOKIE),
+            browser_mark: cookie(BROWSER_COOKIE),
             wants_part: parts.headers.contains_key("tolka-part"),
         };
         // This also guards the forms for signing in, which have no session to hold a token.
@@ -127,7 +132,8 @@ impl Arrival {
     }
 
     pub fn with_session(&self, response: Response, signed_in: &SignedIn) -> Response {
-        self.with_cookie(response, SESSION_COOKIE, &signed_in.secret, signed_in.lifetime)
+        let response = self.with_cookie(response, SESSION_COOKIE, &signed_in.secret, signed_in.lifetime);
+        self.with_cookie(response, BROWSER_COOKIE, &signed_in.browser_mark, BROWSER_LIFETIME)
     }
 
     pub fn without_session(&self, response: Response) -> Response {

@@ -28,7 +28,8 @@ pub async fn sign_in_page(arrival: Arrival) -> Response {
 pub async fn sign_in(mut arrival: Arrival, body: Body) -> Response {
     let signed_in: Result<SignedIn> = async {
         arrival.form = Fields::parse(&read_body(body).await?);
-        arrival.node.service.sign_in(arrival.form.text("email").trim(), arrival.form.text("password")).await
+        let [email, password] = ["email", "password"].map(|name| arrival.form.text(name));
+        arrival.node.service.sign_in(email, password, arrival.browser_mark.as_deref()).await
     }
     .await;
     match signed_in {

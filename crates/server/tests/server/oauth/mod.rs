@@ -29,7 +29,7 @@ impl Flow {
 
     async fn on(site: Site, role: &str) -> Self {
         site.operate("add_user", json!({ "email": "ada@example.com", "role": role, "password": "password" })).await;
-        let secret = site.service.sign_in("ada@example.com", "password").await.unwrap().secret;
+        let secret = site.service.sign_in("ada@example.com", "password", None).await.unwrap().secret;
         let user = site.service.browser_session(&secret).await.unwrap();
         let mut flow = Self { site, user, client_id: String::new() };
         flow.become_client(json!({ "redirect_uris": [REDIRECT] })).await;

@@ -153,3 +153,18 @@ async fn a_browser_gets_a_page_where_a_program_gets_json() {
     send(site.anonymous("GET /nowhere").header("accept", "text/html")).await.shows(404, "<h1>Nothing here");
     send(site.anonymous("GET /nowhere")).await.refused(404, "not_found");
 }
+
+#[tokio::test]
+async fn a_browser_that_has_signed_in_gets_past_the_guesses_of_others() {
+    let site = Site::with_pseudo_tiers().await;
+    let answer = site.sign_in("owner", "/sign-in").await;
+    let mut cookies = answer.headers.get_all("set-cookie").into_iter().map(|line| line.to_str().unwrap());
+    let mark = cookies.find(|line| line.starts_with("tolka_browser=")).unwrap().split(';').next().unwrap();
+    let form = |password| [("email", "owner@example.com"), ("password", password)];
+    for _ in 0..10 {
+        site.browser().post("/sign-in", &form("guess")).await;
+    }
+    site.browser().post("/sign-in", &form(PASSWORD)).await.shows(429, "too many wrong passwords");
+    let known = Browser { cookie: mark.to_owned(), ..site.browser() };
+    assert_eq!(known.post("/sign-in", &form(PASSWORD)).await.leads_to(), "/");
+}

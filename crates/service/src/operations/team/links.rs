@@ -68,6 +68,7 @@ impl Service {
         let password_hash = &hash_password(&acceptance.password).await?;
         let user = NewUser { id, name, role: link.role, password_hash };
         self.store().await?.use_link(&link, user).await?.ok_or_else(dead_link)?;
+        self.store().await?.forget_attempts(&hash_secret(id)).await?;
         self.start_session(id, password_hash).await
     }
 

@@ -13,7 +13,7 @@ impl Site {
     /// Signs in anew for the call, as a request reads the user's projects anew.
     async fn call_by(&self, email: &str, name: &str, arguments: Value) -> tolka_service::Result<Value> {
         let service = &self.app.service;
-        let caller = service.browser_session(&service.sign_in(email, PASSWORD).await?.secret).await?.caller;
+        let caller = service.browser_session(&service.sign_in(email, PASSWORD, None).await?.secret).await?.caller;
         self.app.call_as(&Session { caller, ..self.app.session.clone() }, name, arguments).await
     }
 }

@@ -73,11 +73,11 @@ async fn a_reset_link_lifts_the_throttle_and_ends_the_old_password_sessions_and_
     let (app, owner) = (team().await, email("owner"));
     let (cookie, access) = (cookie(&app, "owner").await, connect_app(&app.service, &owner, "App").await);
     let token = link(&app, &app.session, "reset_password", json!({ "user_id": owner })).await;
-    while code(app.service.sign_in(&owner, "wrong").await) != RateLimited {}
+    while code(app.service.sign_in(&owner, "wrong", None).await) != RateLimited {}
     assert_eq!(accept(&app, &token, "", "a new password").await.unwrap().name, "owner");
     assert_eq!(code(app.service.browser_session(&cookie).await), Unauthorized);
     assert_eq!(code(app.service.authenticate_at(&access, "/mcp").await), Unauthorized);
-    assert_eq!(code(app.service.sign_in(&owner, PASSWORD).await), Unauthorized);
-    app.service.sign_in(&owner, "a new password").await.unwrap();
+    assert_eq!(code(app.service.sign_in(&owner, PASSWORD, None).await), Unauthorized);
+    app.service.sign_in(&owner, "a new password", None).await.unwrap();
     assert_eq!(code(app.service.link_details(&token).await), NotFound);
 }

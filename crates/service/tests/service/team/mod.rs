@@ -50,7 +50,7 @@ fn email(name: &str) -> String {
 }
 
 async fn cookie(app: &App, name: &str) -> String {
-    app.service.sign_in(&email(name), PASSWORD).await.unwrap().secret
+    app.service.sign_in(&email(name), PASSWORD, None).await.unwrap().secret
 }
 
 async fn signed_in(app: &App, name: &str) -> Session {
@@ -66,7 +66,7 @@ pub async fn connect_app(service: &Service, email: &str, name: &str) -> String {
     let metadata = json!({ "client_name": name, "redirect_uris": ["http://127.0.0.1/back"] });
     let registration = service.register_client(serde_json::from_value(metadata).unwrap()).await.unwrap();
     let client = format!("client_id={}", registration.metadata.client_id.unwrap());
-    let session = service.browser_session(&service.sign_in(email, PASSWORD).await.unwrap().secret).await.unwrap();
+    let session = service.browser_session(&service.sign_in(email, PASSWORD, None).await.unwrap().secret).await.unwrap();
     let query =
         format!("{client}&response_type=code&code_challenge_method=S256&code_challenge={}", code_challenge("v"));
     let address = service.decide_authorization(&session, &query, true).await.unwrap();
