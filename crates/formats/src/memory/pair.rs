@@ -49,7 +49,8 @@ pub fn read_pair(
     places.sort_by_key(|(_, (rank, _))| *rank);
     let mut translations = Vec::new();
     for (place, (_, sources)) in places {
-        let Some((_, held)) = targets.remove(&place).filter(|(_, held)| held.len() == sources.len()) else { continue };
+        let held = targets.remove(&place).or_else(|| targets.remove(&as_own_key(&place)?));
+        let Some((_, held)) = held.filter(|(_, held)| held.len() == sources.len()) else { continue };
         for (segment, held) in sources.into_iter().zip(held) {
             let Some(target) = align(&segment, &held) else { continue };
             // Many tools fill a missing translation with the source text.
@@ -63,6 +64,13 @@ pub fn read_pair(
 
 /// A segment's location and disambiguation.
 type Place = (String, Option<String>);
+
+/// `cup_few` for `cup [few]`. Forms are read as plain keys where `cup_other` is missing, as it often is in
+/// languages that need it only for fractions.
+fn as_own_key((location, disambiguation): &Place) -> Option<Place> {
+    let (key, form) = location.strip_suffix(']')?.rsplit_once(" [")?;
+    Some((format!("{key}_{form}"), disambiguation.clone()))
+}
 
 /// The segments at each place, with the place's rank in the file.
 fn by_place(segments: Vec<Segment>) -> HashMap<Place, (usize, Vec<Segment>)> {

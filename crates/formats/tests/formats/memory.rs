@@ -188,6 +188,16 @@ fn resource_files_are_paired_by_key() {
 }
 
 #[test]
+fn plural_forms_are_paired_without_the_form_for_fractions() {
+    let english = r#"{"tea": {"cup_one": "{{count}} cup", "cup_other": "{{count}} cups"}}"#;
+    let polish =
+        r#"{"tea": {"cup_one": "{{count}} kubek", "cup_few": "{{count}} kubki", "cup_many": "{{count}} kubków"}}"#;
+    let (translations, skipped) = pair("app.json", polish, Some(english), "pl").unwrap();
+    assert_eq!(translations, ["<x1/> cup = <x1/> kubek", "<x1/> cups = <x1/> kubki", "<x1/> cups = <x1/> kubków"]);
+    assert_eq!(skipped, 0);
+}
+
+#[test]
 fn a_bilingual_file_gives_its_finished_translations() {
     for (name, text) in [
         (
