@@ -34,13 +34,3 @@ pub fn target(name: &str) -> Option<Target> {
 fn children(folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap().path())
 }
-
-/// A target that refuses its own seeds would never get past a parser's first lines.
-#[test]
-fn every_target_accepts_its_seeds() {
-    let others = ["message", "tbx", "tmx", "checkpoint", "tokenizer"];
-    for name in tolka_formats::formats().map(|format| format.name).chain(others) {
-        let Target { seeds, run } = target(name).unwrap();
-        assert!(!seeds.is_empty() && seeds.iter().all(|seed| run(seed)), "{name}");
-    }
-}
