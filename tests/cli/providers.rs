@@ -52,6 +52,7 @@ fn a_mistake_in_an_engines_settings_is_named() {
         ("house]\nkind = 'openai'\napi_key_env = 'KEY'", "needs `model`"),
         ("house]\nkind = 'gemini'\nmodel = 'm'", "needs `api_key_env`"),
         ("house]\nkind = 'openai'\nmodel = 'm'\napi_key = 'sk-secret'", "unknown field `api_key`"),
+        ("house]\nkind = 'openai'\nmodel = 'm'\napi_key = sk-secret", "line 4"),
         ("house]\nkind = 'openai'\nmodel = 'm'\nbase_url = 'localhost:11434'", "`base_url` must be"),
         ("house]\nkind = 'deepl'\napi_key_env = 'KEY'\nparallelism = 0", "nonzero"),
         ("house]\nkind = 'deepl'\napi_key_env = 'KEY'\nmodel = 'm'", "takes no `model`"),

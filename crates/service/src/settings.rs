@@ -126,7 +126,9 @@ impl Settings {
         let path = home.join("config.toml");
         let mut config: Config = match fs::read_to_string(&path) {
             Ok(text) => toml::from_str(&text).map_err(|error| {
-                invalid(format!("Correct {} and try again. {}", path.display(), error.to_string().trim_end()))
+                // The parser's own report quotes the line, which may hold a key.
+                let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+                invalid(format!("Correct line {line} of {} and try again: {}", path.display(), error.message()))
             })?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Config::default(),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
