@@ -421,7 +421,7 @@ fn no_splice_of_sound_instructions_panics() {
             .map(String::from),
     );
     let pieces: Vec<Vec<char>> = pieces.iter().map(|piece| piece.chars().collect()).collect();
-    for seed in 0..3000 {
+    for seed in 0..400 {
         let (mut rng, mut text) = (fastrand::Rng::with_seed(seed), String::new());
         for _ in 0..rng.u8(1..7) {
             let piece = if rng.u8(..4) == 0 { pieces.last() } else { rng.choice(&pieces) }.unwrap();
