@@ -41,6 +41,10 @@ impl<T> Inline<T> {
         &self.payloads[mark]
     }
 
+    pub(crate) fn payloads(&self) -> &[T] {
+        &self.payloads
+    }
+
     pub(crate) fn marked(&self) -> Marked<'_> {
         Marked { text: &self.text, marks: &self.marks }
     }

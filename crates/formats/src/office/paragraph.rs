@@ -110,6 +110,24 @@ impl<'a> Paragraph<'a> {
         }
     }
 
+    /// About the most bytes that [`Self::write`] copies. Each code and each stretch of text repeats a run's properties.
+    pub(super) fn copied_bytes(&self) -> usize {
+        let head = |run: Node| {
+            let properties = run.elements().next().filter(|first| first.local() == "rPr");
+            run.start_tag().len() + properties.map_or(0, |properties| properties.span().len())
+        };
+        let (mut markup_bytes, mut longest_head) = (0, self.main.map_or(0, head));
+        for payload in self.inline.payloads() {
+            if let Payload::Markup(markup) | Payload::Open(markup, _) | Payload::Close(markup) = payload {
+                markup_bytes += markup.iter().map(|span| span.len()).sum::<usize>();
+            }
+            if let Payload::Open(_, run) | Payload::Aside(_, run) = payload {
+                longest_head = longest_head.max(head(*run));
+            }
+        }
+        markup_bytes + longest_head * (self.inline.payloads().len() + 1)
+    }
+
     /// `write_run` is given each stretch of text, unescaped, with the run whose formatting it takes.
     pub(super) fn write(
         &self,

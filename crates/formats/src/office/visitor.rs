@@ -7,16 +7,20 @@ use tolka_text::message::Part;
 
 use super::locale::Locale;
 use super::paragraph::Paragraph;
-use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
 use crate::unit::Unit;
 use crate::xml::{Node, escape_attribute, escape_text};
+use crate::{Error, Result};
 
 const PICTURE_EXTENSIONS: [&str; 9] = ["bmp", "emf", "gif", "jpeg", "jpg", "png", "svg", "tif", "wmf"];
 
 /// Translations, by source text, of what the file also stores elsewhere: a chart's label, or a field's property.
 pub(crate) type Repeats = HashMap<String, String>;
+
+/// How many times its own size a part may copy, beyond an amount that is harmless in any file.
+const MOST_GROWTH: usize = 32;
+const HARMLESS_BYTES: usize = 1 << 20;
 
 /// Where in a document a text is.
 #[derive(Clone, Default)]
@@ -60,6 +64,8 @@ pub(crate) struct Visitor<'v, 's, 'p> {
     pub(super) paragraphs: usize,
     pub(super) repeats: Repeats,
     pub(super) has_translated: bool,
+    /// What writing the paragraphs so far takes, besides their text.
+    copied_bytes: usize,
 }
 
 impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
@@ -72,6 +78,7 @@ impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
             paragraphs: 0,
             repeats: Repeats::new(),
             has_translated: false,
+            copied_bytes: 0,
         }
     }
 
@@ -80,6 +87,14 @@ impl<'v, 's, 'p> Visitor<'v, 's, 'p> {
             return Ok(None);
         }
         self.paragraphs += 1;
+        self.copied_bytes += paragraph.copied_bytes();
+        if self.copied_bytes > MOST_GROWTH * self.splice.text().len() + HARMLESS_BYTES {
+            return Err(Error::TooLarge(format!(
+                "The formatting of {} would be repeated so often that the translation could not be saved. \
+                 Clear it, and format the text anew.",
+                self.place.locate(&format!("paragraph {}", self.paragraphs))
+            )));
+        }
         let location = self.place.locate(&format!("paragraph {}", self.paragraphs));
         let translated = self.pass.inline(&self.place.unit(&location), &paragraph.inline)?;
         self.has_translated |= translated.is_some();

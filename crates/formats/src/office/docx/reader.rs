@@ -52,6 +52,17 @@ pub(super) fn is_computed_control(control: Node) -> bool {
     (has("date") || has("checkbox") || has("citation")) && !has("showingPlcHdr")
 }
 
+/// Whether an element holds a part of a paragraph, rather than whole paragraphs or the inside of a run.
+pub(super) fn has_runs(node: Node) -> bool {
+    node.elements().any(|child| match child.local() {
+        "r" => true,
+        "hyperlink" | "ins" | "moveTo" | "smartTag" | "fldSimple" | "sdt" | "sdtContent" | "customXml" => {
+            has_runs(child)
+        }
+        _ => false,
+    })
+}
+
 fn flatten<'a>(nodes: impl Iterator<Item = Node<'a>>, pieces: &mut Vec<Piece<'a>>) {
     for node in nodes {
         let content = match node.local() {
@@ -241,6 +252,9 @@ impl<'a> Reader<'a, '_> {
             }
             "oMath" | "oMathPara" => self.flow.push_code(WORD, "formula", markup),
             "sdt" => self.flow.push_code(WORD, "content control", markup),
+            "AlternateContent" if node.elements().any(has_runs) && has_words(&node.text()) => {
+                self.flow.push_code(WORD, "alternative content", markup)
+            }
             "del" | "moveFrom" => {
                 self.report.skip("tracked deletions");
                 self.flow.push_marker("tracked deletion", markup);

@@ -19,6 +19,8 @@ use crate::xml::{Node, escape_attribute, escape_text};
 pub(super) fn walk(node: Node, stylesheet: &Stylesheet, visitor: &mut Visitor) -> Result<()> {
     match node.local() {
         "p" => return paragraph(node, stylesheet, visitor),
+        // Each reader shows one of these in the paragraph around them, so each is translated by itself.
+        "Choice" | "Fallback" if reader::has_runs(node) => return paragraph(node, stylesheet, visitor),
         // What was there before a tracked change is a record, and stays as it was.
         "del" | "moveFrom" | "rPrChange" | "pPrChange" | "tblPrChange" | "sectPrChange" => return Ok(()),
         "sdt" if reader::is_computed_control(node) => return Ok(()),
@@ -42,7 +44,8 @@ fn paragraph(node: Node, stylesheet: &Stylesheet, visitor: &mut Visitor) -> Resu
     // A text box is edited first, so that its code takes the translation along.
     node.elements().try_for_each(|child| walk(child, stylesheet, visitor))?;
     references.iter().try_for_each(|result| reference(result, visitor))?;
-    if parts.is_some() || (visitor.pass.is_merging() && !has_words(paragraph.inline.text())) {
+    let is_marked = parts.is_some() || (visitor.pass.is_merging() && !has_words(paragraph.inline.text()));
+    if is_marked && node.local() == "p" {
         markers::PARAGRAPH.set(node, visitor);
     }
     if let Some(parts) = parts {

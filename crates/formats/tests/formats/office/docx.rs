@@ -214,3 +214,26 @@ fn another_kind_of_package_is_named() {
     assert!(Sample::new("odt/handbook.odt").refusal("handbook.docx").contains("no Office document"));
     assert!(Sample::new(NAME).refusal("handbook.pptx").contains("not a PowerPoint presentation"));
 }
+
+#[test]
+fn alternative_runs_are_translated_each_by_itself() {
+    let paragraph = "[Press ]<mc:AlternateContent><mc:Choice Requires=\"w14\">[the new key]</mc:Choice>\
+        <mc:Fallback>[the old key]</mc:Fallback></mc:AlternateContent>[ now]";
+    check(paragraph, &["Press <x1/> now", "the new key", "the old key"]);
+    let pairs = [("Press <x1/> now", "Jetzt <x1/> drücken"), ("the new key", "Neu"), ("the old key", "Alt")];
+    document(paragraph).translate("de", &pairs).has(
+        BODY,
+        &["Jetzt ", "<mc:Choice Requires=\"w14\"><w:r>", ">Neu<", "<mc:Fallback><w:r>", ">Alt<", " drücken"],
+    );
+}
+
+#[test]
+fn formatting_that_would_be_repeated_without_end_is_refused() {
+    let properties = format!("<w:rPr><w:rStyle w:val=\"{}\"/></w:rPr>", "a".repeat(20_000));
+    let within_run = format!("<w:r>{properties}{}</w:r>", "<w:t>Tea</w:t><w:br/>".repeat(2000));
+    let between_runs = format!("<w:r>{properties}<w:t>Tea</w:t></w:r>{}", "<w:r><w:br/></w:r>".repeat(2000));
+    for paragraph in [within_run, between_runs] {
+        let result = try_extract(NAME, pack(&document(&paragraph).parts), "de", &Default::default());
+        assert_eq!(result.err().unwrap().code(), "too_large");
+    }
+}
