@@ -21,17 +21,17 @@ pub(crate) struct Decoded<'a> {
 }
 
 pub(crate) fn decode(bytes: &[u8], is_declared: bool) -> Result<Decoded<'_>> {
-    let mut encoding = UTF_8;
     let has_byte_order_mark = Encoding::for_bom(bytes).is_some();
-    if !has_byte_order_mark && Encoding::utf8_valid_up_to(bytes) < bytes.len() {
-        let declared = declaration(bytes).filter(|_| is_declared).and_then(|label| Encoding::for_label(&bytes[label]));
-        encoding = declared.filter(|declared| declared.output_encoding() != UTF_8).unwrap_or_else(|| {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Deny)
-        });
-    }
-    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    let (text, encoding, is_malformed) = match str::from_utf8(bytes) {
+        Ok(text) => (text.strip_prefix('\u{FEFF}').unwrap_or(text).into(), UTF_8, false),
+        // The library follows the mark.
+        Err(_) if has_byte_order_mark => UTF_8.decode(bytes),
+        Err(_) => {
+            let declared = declaration(bytes).filter(|_| is_declared).and_then(|at| Encoding::for_label(&bytes[at]));
+            let declared = declared.filter(|declared| declared.output_encoding() != UTF_8);
+            declared.unwrap_or_else(|| guess(bytes)).decode(bytes)
+        }
+    };
     if let Some(at) = is_malformed.then(|| text.find('\u{FFFD}')).flatten() {
         return Err(Error::invalid_at(&text, at, format_args!("these bytes are not valid {}", encoding.name())));
     }
@@ -43,6 +43,16 @@ pub(crate) fn decode(bytes: &[u8], is_declared: bool) -> Result<Decoded<'_>> {
         ));
     }
     Ok(Decoded { text, encoding, has_byte_order_mark })
+}
+
+/// The detector is slow, and learns nothing from a line that is all ASCII.
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+    }
+    detector.feed(&[], true);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 impl Decoded<'_> {
@@ -102,7 +112,9 @@ pub(crate) fn edit_text(
 
 /// The bytes of a file's new text, with its declaration brought in line.
 pub(crate) fn encode_text(decoded: &Decoded, mut text: String, is_declared: bool) -> Vec<u8> {
-    if let Some(label) = declaration(text.as_bytes()).filter(|_| is_declared && !decoded.is_utf16())
+    if is_declared
+        && !decoded.is_utf16()
+        && let Some(label) = declaration(text.as_bytes())
         && Encoding::for_label(text[label.clone()].as_bytes()) != Some(UTF_8)
     {
         text.replace_range(label, "UTF-8");

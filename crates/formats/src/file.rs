@@ -1,7 +1,6 @@
 //! The two things that can be done with a file of any format: extract its segments, and merge translations in.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tolka_text::{Content, Issue, Language, Segment};
@@ -61,7 +60,7 @@ pub enum Basis {
 }
 
 /// Translations into one language, by segment id.
-pub type Translations = HashMap<String, Translation>;
+pub type Translations = foldhash::HashMap<String, Translation>;
 
 #[derive(Debug, Clone)]
 pub struct Translation {
@@ -90,15 +89,7 @@ pub struct Kept {
 pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extraction> {
     let format = find_format(file.name)?;
     let mut pass = Pass::new(target, options, None)?;
-    // Counting is several times as quick as collecting, so a file that may be over the limit is counted first.
-    if format.is_text() && has_more_separators_than(file.bytes, options.limits.segments) {
-        pass.collects_at_most = options.limits.segments / 8;
-    }
     format.run(file, &mut pass)?;
-    if pass.uncollected > 0 {
-        pass = Pass::new(target, options, None)?;
-        format.run(file, &mut pass)?;
-    }
     let Pass { segments, mut report, selector, declared_source, .. } = pass;
     selector.finish(&mut report);
     // A bilingual file's path names its target.
@@ -109,11 +100,6 @@ pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extra
         .or_else(|| detect(&segments).map(|detected| (detected, Basis::Detected)))
         .unwrap_or((Language::english(), Basis::Assumed));
     Ok(Extraction { format, source_language, basis, segments, report })
-}
-
-/// In text formats, nearly every segment ends in a line break, a comma or a tag.
-fn has_more_separators_than(bytes: &[u8], count: usize) -> bool {
-    bytes.len() > count && b"\n,<".iter().any(|&separator| memchr::memchr_iter(separator, bytes).count() >= count)
 }
 
 /// Gives the file with the translations in place. Several targets need a file that holds all languages.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tolka_text::{Content, Language, Piece, Segment};
 
-use crate::xml::{Document, Kind, Node, escape_attribute, escape_text};
+use crate::xml::{Document, Kind, Node, escape_attribute, escape_text, is_forbidden};
 use crate::xml_resources::expect_root;
 use crate::{Error, Extraction, File, Limits, Result, Translation, Translations, encoding, find_format};
 
@@ -28,8 +28,9 @@ pub fn to_xliff(extraction: &Extraction, file_name: &str, target: &Language) -> 
     xliff + "    </body>\n  </file>\n</xliff>\n"
 }
 
+/// Tools would also read a carriage return as a line end.
 fn is_unwritable(character: char) -> bool {
-    (character < ' ' && !matches!(character, '\n' | '\t')) || matches!(character, '\u{FFFE}' | '\u{FFFF}')
+    character == '\r' || is_forbidden(character)
 }
 
 fn attribute(text: &str) -> String {
@@ -106,7 +107,7 @@ fn read_document(file: File, target: &Language, limits: &Limits) -> Result<Trans
             )));
         }
     }
-    let mut translations = Translations::new();
+    let mut translations = Translations::default();
     for unit in root.descendants().filter(|node| matches!(node.local(), "trans-unit" | "unit")) {
         let Some((id, translation)) = unit.attribute("id").zip(read_unit(unit)) else { continue };
         if translations.insert(id.to_string(), translation).is_some() {

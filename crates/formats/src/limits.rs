@@ -33,6 +33,15 @@ impl Default for Limits {
 }
 
 impl Limits {
+    #[inline]
+    pub(crate) fn check_segments(&self, count: usize) -> Result<()> {
+        if count <= self.segments {
+            return Ok(());
+        }
+        Err(Error::TooLarge(format!("The file has more than {} segments. Split it, or select a part.", self.segments)))
+    }
+
+    #[inline]
     pub(crate) fn check_nesting(&self, depth: usize) -> Result<()> {
         if depth <= self.nesting {
             return Ok(());

@@ -10,7 +10,7 @@ use tolka_text::{Content, Language, Piece, Segment, errors};
 
 use crate::encoding::{decode, encode_text};
 use crate::pass::Pass;
-use crate::splice::Splice;
+use crate::splice::{Splice, with_line_feeds};
 use crate::{Error, File, Options, Result, Translation, Translations, extract, find_format, merge};
 
 const SPELLED_OUT: [&str; 5] = ["txt", "md", "mdx", "html", "xml"];
@@ -147,10 +147,6 @@ fn marked(number: usize, segment: &Segment) -> (String, Translation) {
     (segment.id.clone(), Translation { content, flagged: false })
 }
 
-fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
 /// The words of `held`, which was read from a translation, as a valid translation of `source`. Their codes are
 /// matched by what they stand for, since each numbers them in its own order.
 pub fn take_over(source: &Segment, held: &Segment) -> Option<Content> {
@@ -159,11 +155,5 @@ pub fn take_over(source: &Segment, held: &Segment) -> Option<Content> {
         numbers.entry(&code.label).or_default().push(index + 1);
     }
     let numbers: Vec<_> = held.codes.iter().map(|code| numbers.get_mut(&*code.label)?.pop()).collect::<Option<_>>()?;
-    let renumber = |piece: &Piece| match *piece {
-        Piece::Text(_) => piece.clone(),
-        Piece::Open(number) => Piece::Open(numbers[number - 1]),
-        Piece::Close(number) => Piece::Close(numbers[number - 1]),
-        Piece::Code(number) => Piece::Code(numbers[number - 1]),
-    };
-    Some(held.source.pieces().iter().map(renumber).collect()).filter(|content| errors(source, content).is_empty())
+    Some(held.source.renumbered(|number| numbers[number - 1])).filter(|content| errors(source, content).is_empty())
 }

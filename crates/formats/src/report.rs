@@ -1,6 +1,7 @@
 //! What a walk learns about a file besides its segments, for the plan to tell the user.
 
 use serde::{Deserialize, Serialize};
+use tolka_text::add_new;
 
 pub use crate::select::Outline;
 
@@ -41,19 +42,10 @@ impl Report {
     }
 
     pub(crate) fn note(&mut self, note: impl Into<String>) {
-        push_once(&mut self.notes, note.into());
+        add_new(&mut self.notes, [note.into()]);
     }
 
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {
-        push_once(&mut self.warnings, warning.into());
-    }
-}
-
-/// Nobody reads more than this, and a file must not be able to make the list long.
-const MOST_REMARKS: usize = 50;
-
-fn push_once(remarks: &mut Vec<String>, remark: String) {
-    if remarks.len() < MOST_REMARKS && !remarks.contains(&remark) {
-        remarks.push(remark);
+        add_new(&mut self.warnings, [warning.into()]);
     }
 }

@@ -15,7 +15,10 @@ type EditKey = (usize, bool, Reverse<usize>, isize);
 
 pub(crate) struct Splice<'a> {
     text: &'a str,
-    edits: BTreeMap<EditKey, String>,
+    /// Most edits are made in order, and those are only appended.
+    edits: Vec<(EditKey, String)>,
+    /// Those that were made after an edit further on.
+    late_edits: BTreeMap<EditKey, String>,
     newline: &'static str,
     was_legacy: bool,
     /// The offset and the line last asked for, so that numbering a file's lines in order is linear.
@@ -29,7 +32,7 @@ impl<'a> Splice<'a> {
             Some([b'\r', ..]) if !text.contains('\n') => "\r",
             _ => "\n",
         };
-        Self { text, edits: BTreeMap::new(), newline, was_legacy, last_line: Cell::new((0, 1)) }
+        Self { text, edits: Vec::new(), late_edits: BTreeMap::new(), newline, was_legacy, last_line: Cell::new((0, 1)) }
     }
 
     /// The original, without its byte-order mark.
@@ -79,9 +82,14 @@ impl<'a> Splice<'a> {
 
     /// Replaces a span, and with it any edit inside it: [`Self::copy`] carries those along.
     pub(crate) fn replace(&mut self, span: Range<usize>, text: impl Into<String>) {
-        let count = self.edits.len() as isize;
+        let count = (self.edits.len() + self.late_edits.len()) as isize;
         let order = if span.is_empty() { count } else { -count };
-        self.edits.insert((span.start, !span.is_empty(), Reverse(span.end), order), text.into());
+        let key = (span.start, !span.is_empty(), Reverse(span.end), order);
+        if self.edits.last().is_none_or(|(last, _)| *last < key) {
+            self.edits.push((key, text.into()));
+        } else {
+            self.late_edits.insert(key, text.into());
+        }
     }
 
     pub(crate) fn insert(&mut self, at: usize, text: impl Into<String>) {
@@ -96,8 +104,13 @@ impl<'a> Splice<'a> {
     /// translated text along. Insertions at its very ends are not inside it.
     pub(crate) fn copy(&self, span: Range<usize>, out: &mut String) {
         let mut at = span.start;
-        let candidates = self.edits.range((span.start, true, Reverse(usize::MAX), isize::MIN)..);
-        for (&(start, _, Reverse(end), _), text) in candidates.take_while(|((start, ..), _)| *start < span.end) {
+        let first = (span.start, true, Reverse(usize::MAX), isize::MIN);
+        let is_within = |(key, _): &(&EditKey, &String)| key.0 < span.end;
+        let in_order = self.edits[self.edits.partition_point(|(key, _)| *key < first)..].iter();
+        let mut candidates: Vec<_> = in_order.map(|(key, text)| (key, text)).take_while(is_within).collect();
+        candidates.extend(self.late_edits.range(first..).take_while(is_within));
+        candidates.sort();
+        for (&(start, _, Reverse(end), _), text) in candidates {
             if start >= at && end <= span.end {
                 out.push_str(&self.text[at..start]);
                 out.push_str(text);
@@ -108,29 +121,38 @@ impl<'a> Splice<'a> {
     }
 
     pub(crate) fn is_unchanged(&self) -> bool {
-        self.edits.iter().all(|(&(start, _, Reverse(end), _), text)| self.text.get(start..end) == Some(text))
+        let mut edits = self.edits.iter().map(|(key, text)| (key, text)).chain(&self.late_edits);
+        edits.all(|(&(start, _, Reverse(end), _), text)| self.text.get(start..end) == Some(text))
+    }
+
+    fn into_sorted(mut self) -> Vec<(EditKey, String)> {
+        if !self.late_edits.is_empty() {
+            self.edits.extend(self.late_edits);
+            self.edits.sort_by_key(|(key, _)| *key);
+        }
+        self.edits
     }
 
     /// The edits that no other swallows, in order.
     pub(crate) fn into_edits(self) -> Vec<(Range<usize>, String)> {
         let mut at = 0;
-        let edits = self.edits.into_iter().map(|((start, _, Reverse(end), _), text)| (start..end, text));
+        let edits = self.into_sorted().into_iter().map(|((start, _, Reverse(end), _), text)| (start..end, text));
         edits.filter(|(span, _)| (span.start >= at).then(|| at = span.end).is_some()).collect()
     }
 
     pub(crate) fn finish(self) -> Result<String> {
-        let mut out = String::with_capacity(self.text.len() + self.text.len() / 4);
-        let mut at = 0;
-        for ((start, _, Reverse(end), _), text) in self.edits {
+        let (original, mut at) = (self.text, 0);
+        let mut out = String::with_capacity(original.len() + original.len() / 4);
+        for ((start, _, Reverse(end), _), text) in self.into_sorted() {
             if start >= at {
-                out.push_str(&self.text[at..start]);
+                out.push_str(&original[at..start]);
                 out.push_str(&text);
                 at = end;
             } else if end > at {
                 return Err(Error::Internal(format!("Two edits overlap at byte {start}, so no file was written.")));
             }
         }
-        out.push_str(&self.text[at..]);
+        out.push_str(&original[at..]);
         Ok(out)
     }
 }
@@ -150,4 +172,13 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
         rest = end.strip_prefix("\r\n").or_else(|| end.get(1..)).unwrap_or(end);
         (!is_done).then_some(line)
     })
+}
+
+/// A text with `\n` for each line end, whichever kind those are.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for (index, piece) in text.split('\r').enumerate() {
+        out.extend([if index > 0 && !piece.starts_with('\n') { "\n" } else { "" }, piece]);
+    }
+    out
 }

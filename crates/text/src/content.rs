@@ -5,7 +5,11 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::ByteSet;
 use crate::words::{WordCounter, has_words};
+
+/// What text cannot hold as it is on the wire.
+const RESERVED: ByteSet = ByteSet::of(b"<>&");
 
 /// Codes are numbered from 1, in the order of the source.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -19,17 +23,21 @@ pub enum Piece {
 }
 
 /// A source text or a translation. No text piece is empty or follows another.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "String")]
 pub struct Content {
     pieces: Vec<Piece>,
 }
 
 impl Content {
+    #[inline]
     pub fn from_text(text: &str) -> Self {
-        let mut content = Self::default();
-        content.push_text(text);
-        content
+        Self::from_string(text.to_owned())
+    }
+
+    #[inline]
+    fn from_string(text: String) -> Self {
+        Self { pieces: if text.is_empty() { Vec::new() } else { vec![Piece::Text(text)] } }
     }
 
     /// Reads the wire form. A `<` or `&` that starts no code or entity is text, so this cannot fail;
@@ -37,7 +45,7 @@ impl Content {
     pub fn from_wire(wire: &str) -> Self {
         let mut content = Self::default();
         let mut rest = wire;
-        while let Some(at) = rest.bytes().position(|byte| byte == b'<' || byte == b'&') {
+        while let Some(at) = RESERVED.find(rest.as_bytes()) {
             content.push_text(&rest[..at]);
             let (piece, after) = get_code(&rest[at..])
                 .or_else(|| get_entity(&rest[at..]))
@@ -50,16 +58,27 @@ impl Content {
     }
 
     pub fn to_wire(&self) -> String {
+        self.wire().into_owned()
+    }
+
+    fn wire(&self) -> Cow<'_, str> {
+        if let [Piece::Text(text)] = self.pieces()
+            && !RESERVED.is_in(text)
+        {
+            return text.into();
+        }
         let mut wire = String::with_capacity(self.texts().map(str::len).sum::<usize>() + 6 * (self.pieces.len() / 2));
         // Writing to a string cannot fail.
         let _ = write!(wire, "{self}");
-        wire
+        wire.into()
     }
 
+    #[inline]
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
     }
 
+    #[inline]
     pub fn push(&mut self, piece: Piece) {
         match (piece, self.pieces.last_mut()) {
             (Piece::Text(text), Some(Piece::Text(last))) => last.push_str(&text),
@@ -100,10 +119,11 @@ impl Content {
 
     /// The text without its codes.
     pub fn plain(&self) -> String {
-        self.texts().collect()
+        if let [Piece::Text(text)] = self.pieces() { text.clone() } else { self.texts().collect() }
     }
 
     /// The text, with a space for each standalone code so that the words beside it stay apart.
+    #[inline]
     pub(crate) fn spaced(&self) -> Cow<'_, str> {
         match self.pieces() {
             [Piece::Text(text)] => Cow::Borrowed(text),
@@ -167,7 +187,7 @@ impl fmt::Display for Piece {
             Self::Code(number) => write!(formatter, "<x{number}/>"),
             Self::Text(text) => {
                 let mut rest = text.as_str();
-                while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'<' | b'>' | b'&')) {
+                while let Some(at) = RESERVED.find(rest.as_bytes()) {
                     formatter.write_str(&rest[..at])?;
                     formatter.write_str(match rest.as_bytes()[at] {
                         b'<' => "&lt;",
@@ -198,7 +218,13 @@ impl FromIterator<Piece> for Content {
 
 impl From<String> for Content {
     fn from(wire: String) -> Self {
-        Self::from_wire(&wire)
+        if RESERVED.is_in(&wire) { Self::from_wire(&wire) } else { Self::from_string(wire) }
+    }
+}
+
+impl Serialize for Content {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.wire())
     }
 }
 

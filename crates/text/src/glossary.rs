@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, Issue, IssueCode, Language, is_unspaced};
+use crate::{Content, Issue, IssueCode, Language, is_letter_or_digit, is_unspaced};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Term {
@@ -29,11 +29,18 @@ impl TermFinder {
 
     /// Each term's place and index, from left to right. Of two that overlap, the longer and then the earlier one wins.
     pub fn find(&self, text: &str) -> Vec<(Range<usize>, usize)> {
-        let (folded, offsets) = fold(text);
-        let is_spaced_word = |character: char| character.is_alphanumeric() && !is_unspaced(character);
+        let mut offsets = Vec::with_capacity(text.len() + 1);
+        let folded = fold(text, |at, length| offsets.resize(length, at));
+        offsets.push(text.len());
+        self.find_folded(text, &folded, |at| offsets[at])
+    }
+
+    /// `origin` gives the offset in `text` that an offset in `folded` came from.
+    fn find_folded(&self, text: &str, folded: &str, origin: impl Fn(usize) -> usize) -> Vec<(Range<usize>, usize)> {
+        let is_spaced_word = |character: char| is_letter_or_digit(character) && !is_unspaced(character);
         let is_boundary = |at: usize| !(text[..at].ends_with(is_spaced_word) && text[at..].starts_with(is_spaced_word));
-        let found = self.0.find_overlapping_iter(&folded);
-        let found = found.map(|found| (offsets[found.start()]..offsets[found.end()], found.pattern().as_usize()));
+        let found = self.0.find_overlapping_iter(folded);
+        let found = found.map(|found| (origin(found.start())..origin(found.end()), found.pattern().as_usize()));
         let mut found: Vec<_> =
             found.filter(|(at, _)| !at.is_empty() && is_boundary(at.start) && is_boundary(at.end)).collect();
         found.sort_by_key(|(at, index)| (at.start, Reverse(at.end), *index));
@@ -44,15 +51,16 @@ impl TermFinder {
 
 /// The spelling by which two terms count as the same.
 pub fn fold_term(term: &str) -> String {
-    fold(term.trim()).0
+    fold(term.trim(), |_, _| {})
 }
 
-/// The text with one spelling for each letter, space and apostrophe, and where each of its bytes came from.
-fn fold(text: &str) -> (String, Vec<usize>) {
+/// The text with one spelling for each letter, space and apostrophe. After each character, `trace` is told its offset
+/// and the length of the result so far.
+fn fold(text: &str, mut trace: impl FnMut(usize, usize)) -> String {
     let mut folded = String::with_capacity(text.len());
-    let mut offsets = Vec::with_capacity(text.len() + 1);
     for (at, character) in text.char_indices() {
         match character {
+            '!'..='~' => folded.push(character.to_ascii_lowercase()),
             '’' => folded.push('\''),
             'İ' => folded.push('i'),
             _ if character.is_whitespace() && folded.ends_with(' ') => {}
@@ -60,10 +68,9 @@ fn fold(text: &str) -> (String, Vec<usize>) {
             // By way of the capital, ß equals ss and a final sigma equals the other.
             _ => folded.extend(character.to_uppercase().flat_map(char::to_lowercase)),
         }
-        offsets.resize(folded.len(), at);
+        trace(at, folded.len());
     }
-    offsets.push(text.len());
-    (folded, offsets)
+    folded
 }
 
 /// Terms for one language pair, which also match when they are inflected.
@@ -78,7 +85,12 @@ impl<'a> Glossary<'a> {
     /// Of two terms with one source, the earlier counts.
     pub fn new(terms: &'a [Term], from: &Language, to: &Language) -> Result<Self, TooManyTerms> {
         let (from, to) = (Stems::of(from), Stems::of(to));
-        Ok(Self { stems: TermFinder::new(terms.iter().map(|term| from.reduce(&term.source)))?, terms, from, to })
+        Ok(Self {
+            stems: TermFinder(AhoCorasick::new(terms.iter().map(|term| from.reduce(&fold_term(&term.source))))?),
+            terms,
+            from,
+            to,
+        })
     }
 
     /// The indices of the terms in a source text, each once.
@@ -86,10 +98,10 @@ impl<'a> Glossary<'a> {
         if self.terms.is_empty() {
             return Vec::new();
         }
-        let text = source.spaced();
-        let (stems, folded) = (self.from.reduce(&text), fold_term(&text));
+        let folded = fold_term(&source.spaced());
+        let stems = self.from.reduce(&folded);
         let mut found = Vec::new();
-        for (at, first) in self.stems.find(&stems) {
+        for (at, first) in self.stems.find_folded(&stems, &stems, |at| at) {
             // "lend" and "lending" have one stem. Those that are spelled as in the text go first.
             let same_stem =
                 self.stems.0.find_overlapping_iter(&stems[at.clone()]).filter(|other| other.len() == at.len());
@@ -109,10 +121,13 @@ impl<'a> Glossary<'a> {
         if terms.is_empty() {
             return Vec::new();
         }
-        let text = target.spaced();
-        let (stems, folded) = (self.to.reduce(&text), fold_term(&text));
+        let folded = fold_term(&target.spaced());
+        let stems = self.to.reduce(&folded);
         let is_used = |term: &Term| {
-            self.to.reduce(&term.target).split(' ').all(|stem| stems.contains(stem) || folded.contains(stem))
+            self.to
+                .reduce(&fold_term(&term.target))
+                .split(' ')
+                .all(|stem| stems.contains(stem) || folded.contains(stem))
         };
         let missed = terms.into_iter().map(|index| &self.terms[index]).filter(|term| !is_used(term));
         missed
@@ -155,11 +170,11 @@ impl Stems {
         Self(Some(Stemmer::create(algorithm)))
     }
 
-    /// The folded text with each word as its stem. Signs stay, so that "C++" is not "C".
-    fn reduce(&self, text: &str) -> String {
-        let mut reduced = String::with_capacity(text.len());
-        for piece in fold_term(text).split_inclusive(|character: char| !character.is_alphanumeric()) {
-            let word = piece.trim_end_matches(|character: char| !character.is_alphanumeric());
+    /// A folded text with each word as its stem. Signs stay, so that "C++" is not "C".
+    fn reduce(&self, folded: &str) -> String {
+        let mut reduced = String::with_capacity(folded.len());
+        for piece in folded.split_inclusive(|character| !is_letter_or_digit(character)) {
+            let word = piece.trim_end_matches(|character| !is_letter_or_digit(character));
             match &self.0 {
                 Some(stemmer) => reduced.push_str(&stemmer.stem(word)),
                 None => {

@@ -78,6 +78,11 @@ impl Language {
         language_names::all()
     }
 
+    /// Whether it is one of [`Self::all`], or a form of one.
+    pub fn is_listed(&self) -> bool {
+        language_names::is_listed(self.base())
+    }
+
     fn from_id(id: LanguageIdentifier) -> Self {
         Self { tag: id.to_string(), id }
     }
@@ -130,6 +135,11 @@ impl Language {
 
     pub fn is_right_to_left(&self) -> bool {
         LocaleDirectionality::new_common().is_right_to_left(&self.id)
+    }
+
+    /// `ltr` or `rtl`, as HTML and its kin spell it.
+    pub fn direction(&self) -> &'static str {
+        if self.is_right_to_left() { "rtl" } else { "ltr" }
     }
 
     /// Whether a file marked with one tag serves the other: `de` and `de-DE` do, `pt-PT` and `pt-BR` do not.

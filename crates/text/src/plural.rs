@@ -1,8 +1,9 @@
 //! The plural forms that a language needs, from the Unicode CLDR rules.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use icu_plurals::PluralRules;
+use icu_plurals::{PluralRuleType, PluralRules, PluralRulesPreferences};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,10 +23,12 @@ pub enum PluralCategory {
 impl PluralCategory {
     pub const ALL: [Self; 6] = [Self::Zero, Self::One, Self::Two, Self::Few, Self::Many, Self::Other];
 
+    #[inline]
     pub fn name(self) -> &'static str {
         ["zero", "one", "two", "few", "many", "other"][self as usize]
     }
 
+    #[inline]
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|category| category.name() == name)
     }
@@ -81,10 +84,12 @@ impl PluralForm {
     }
 }
 
-/// A language's plural rules.
+/// A language's plural rules. Most files have no plurals, so the rules are loaded when first needed.
 pub struct Plurals {
-    rules: Option<PluralRules>,
-    forms: Vec<PluralForm>,
+    language: PluralRulesPreferences,
+    kind: PluralRuleType,
+    rules: OnceLock<Option<PluralRules>>,
+    forms: OnceLock<Vec<PluralForm>>,
 }
 
 /// Every rule repeats within these numbers, except those for millions.
@@ -94,48 +99,52 @@ const MILLIONS: [u64; 2] = [1_000_000, 2_000_000];
 impl Plurals {
     /// The rules for counting: 1 file, 2 files.
     pub fn cardinal(language: &Language) -> Self {
-        Self::new(PluralRules::try_new_cardinal(language.id().into()).ok())
+        Self::new(language, PluralRuleType::Cardinal)
     }
 
     /// The rules for ranking: 1st, 2nd.
     pub fn ordinal(language: &Language) -> Self {
-        Self::new(PluralRules::try_new_ordinal(language.id().into()).ok())
+        Self::new(language, PluralRuleType::Ordinal)
     }
 
-    fn new(rules: Option<PluralRules>) -> Self {
-        let mut plurals = Self { rules, forms: Vec::new() };
-        let mut covered: [Vec<u64>; 6] = Default::default();
-        for number in SMALL_NUMBERS.chain(MILLIONS) {
-            covered[plurals.category(number) as usize].push(number);
-        }
-        let mut categories: Vec<PluralCategory> = match &plurals.rules {
-            Some(rules) => rules.categories().map(Into::into).collect(),
-            None => vec![PluralCategory::Other],
-        };
-        categories.sort();
-        plurals.forms = categories.into_iter().map(|c| PluralForm::covering(c, &covered[c as usize])).collect();
-        plurals
+    fn new(language: &Language, kind: PluralRuleType) -> Self {
+        Self { language: language.id().into(), kind, rules: OnceLock::new(), forms: OnceLock::new() }
+    }
+
+    fn rules(&self) -> Option<&PluralRules> {
+        self.rules.get_or_init(|| PluralRules::try_new(self.language, self.kind.into()).ok()).as_ref()
     }
 
     pub fn category(&self, number: u64) -> PluralCategory {
-        self.rules.as_ref().map_or(PluralCategory::Other, |rules| rules.category_for(number).into())
+        self.rules().map_or(PluralCategory::Other, |rules| rules.category_for(number).into())
     }
 
     /// All forms, in the CLDR's order.
     pub fn forms(&self) -> &[PluralForm] {
-        &self.forms
+        self.forms.get_or_init(|| {
+            let mut covered: [Vec<u64>; 6] = Default::default();
+            for number in SMALL_NUMBERS.chain(MILLIONS) {
+                covered[self.category(number) as usize].push(number);
+            }
+            let mut categories: Vec<PluralCategory> = match self.rules() {
+                Some(rules) => rules.categories().map(Into::into).collect(),
+                None => vec![PluralCategory::Other],
+            };
+            categories.sort();
+            categories.into_iter().map(|category| PluralForm::covering(category, &covered[category as usize])).collect()
+        })
     }
 
     /// The forms without those for fractions and millions, which gettext and Qt do not have.
     pub fn integer_forms(&self) -> impl Iterator<Item = &PluralForm> {
-        self.forms.iter().filter(|form| form.example.parse().is_ok_and(|number| SMALL_NUMBERS.contains(&number)))
+        self.forms().iter().filter(|form| form.example.parse().is_ok_and(|number| SMALL_NUMBERS.contains(&number)))
     }
 
     /// The forms to write for a message whose source has the `available` ones.
     ///
     /// Many frameworks use `zero` for 0 in every language, so a source's `zero` is always carried over.
     pub fn forms_for(&self, available: &[PluralCategory]) -> Vec<PluralForm> {
-        let mut forms = self.forms.clone();
+        let mut forms = self.forms().to_vec();
         if available.contains(&PluralCategory::Zero) && forms[0].category != PluralCategory::Zero {
             forms.insert(0, PluralForm::covering(PluralCategory::Zero, &[0]));
         }

@@ -134,7 +134,8 @@ impl Segment {
 }
 
 /// The terminator cannot occur in UTF-8.
+#[inline]
 fn push_field(bytes: &mut Vec<u8>, text: &str) {
-    bytes.extend(text.as_bytes());
+    bytes.extend_from_slice(text.as_bytes());
     bytes.push(0xFF);
 }

@@ -235,7 +235,7 @@ impl<'a> Comparison<'a> {
         // Some frameworks raise an error for a plural with a form missing, and only fall back from a whole one.
         let unanswered = answers.iter().filter(|(.., answer)| !matches!(answer, Answer::Given { .. }));
         let incomplete: HashSet<_> = unanswered.filter_map(|(wanted, ..)| wanted.entry.family.as_ref()).collect();
-        let (mut all, mut put) = (Translations::new(), Vec::new());
+        let (mut all, mut put) = (Translations::default(), Vec::new());
         for (Wanted { entry, held }, is_open, answer) in answers {
             let is_held_back = entry.family.as_ref().is_some_and(|family| incomplete.contains(family));
             if is_open || (is_held_back && !entry.segments.is_empty()) {

@@ -139,7 +139,7 @@ fn reconcile(task: &Task) -> Result<Outcome> {
 
 /// A table with a column for each language gets its empty cells filled.
 fn fill_table(task: &Task) -> Result<Outcome> {
-    let (mut outcome, mut all, language) = (Outcome::default(), Translations::new(), &task.pair.language);
+    let (mut outcome, mut all, language) = (Outcome::default(), Translations::default(), &task.pair.language);
     for segment in extract(task.source, language, task.options)?.segments.chunks(1) {
         let answer = task.answer(segment);
         if task.is_open(&answer) {

@@ -104,7 +104,7 @@ impl Task<'_> {
     }
 
     pub(super) fn answer(&self, segments: &[Segment]) -> Answer {
-        let (mut translations, mut origin, mut state) = (Translations::new(), None, None);
+        let (mut translations, mut origin, mut state) = (Translations::default(), None, None);
         for segment in segments {
             let (content, flagged) = match self.mode {
                 Mode::Check => return Answer::Pending,

@@ -46,7 +46,7 @@ pub fn edit_entries(
     let staying = old.list.iter().filter(|entry| !remove.contains(&*entry.key) && !put.contains(&*entry.key));
     let expected = contents(staying.chain(new.list.iter().filter(|entry| put.contains(&*entry.key))));
     let donor_text = decode(donor.bytes, format.declares_encoding())?.text;
-    let (options, translations) = (entries::options(Side::Target, limits), Translations::new());
+    let (options, translations) = (entries::options(Side::Target, limits), Translations::default());
     let edit = |bytes: &[u8], walk: &dyn Fn(&mut Splice, &mut Pass) -> Result<()>| {
         let mut pass = Pass::new(language, &options, Some(&translations))?;
         pass.layout = Layout::wanted();

@@ -8,6 +8,7 @@ use tolka_text::Language;
 use super::flow::Flow;
 use crate::package::Package;
 use crate::pass::Pass;
+use crate::plain::wrap::single_spaced;
 use crate::splice::Splice;
 use crate::unit::Unit;
 use crate::xml::{Node, escape_attribute, escape_text};
@@ -141,7 +142,7 @@ fn package_document(package: Node, splice: &mut Splice, pass: &mut Pass) -> Resu
                 if is_new_language
                     && (node.attribute(PROGRESSION).is_some() || (is_allowed && target.is_right_to_left()))
                 {
-                    node.set_attribute(splice, PROGRESSION, direction(target));
+                    node.set_attribute(splice, PROGRESSION, target.direction());
                 }
             }
             _ => {}
@@ -150,12 +151,8 @@ fn package_document(package: Node, splice: &mut Splice, pass: &mut Pass) -> Resu
     Ok(())
 }
 
-fn direction(language: &Language) -> &'static str {
-    if language.is_right_to_left() { "rtl" } else { "ltr" }
-}
-
 fn mark_language(node: Node, splice: &mut Splice, pass: &Pass) {
-    for (name, value) in [("xml:lang", pass.target().tag()), ("dir", direction(pass.target()))] {
+    for (name, value) in [("xml:lang", pass.target().tag()), ("dir", pass.target().direction())] {
         if node.attribute_span(name).is_some() {
             node.set_attribute(splice, name, value);
         }
@@ -180,7 +177,7 @@ fn translate_element(node: Node, location: &str, splice: &mut Splice, pass: &mut
         pass.report.skip("metadata with markup");
         return Ok(());
     }
-    let text = node.text().split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+    let text = single_spaced(&node.text());
     if let Some(translated) = pass.text(&Unit::prose(location), &text)? {
         let mut escaped = String::new();
         escape_text(&splice.with_line_ends(&translated.value), &mut escaped);

@@ -6,6 +6,8 @@ use std::ops::Range;
 use tolka_text::message::Role;
 use tolka_text::{CodeKind, has_words};
 
+use crate::plain::wrap::single_spaced;
+
 /// An end tag looks no further back for its start, so that pairing is linear.
 const DEEPEST_PAIR: usize = 32;
 const LONGEST_LABEL: usize = 80;
@@ -130,7 +132,7 @@ impl Run {
         if start < end {
             let words = &text[start..end];
             if words.contains("  ") || memchr::memchr3(b'\n', b'\r', b'\t', words.as_bytes()).is_some() {
-                self.push_decoded(at + start..at + end, &words.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
+                self.push_decoded(at + start..at + end, &single_spaced(words));
             } else {
                 self.push_decoded(at + start..at + end, words);
             }

@@ -55,6 +55,7 @@ pub(super) struct Template {
 
 impl Template {
     /// The tag that `text` starts with.
+    #[inline]
     pub(super) fn at_start_of(text: &str) -> Option<Self> {
         let close = match text.as_bytes() {
             [b'{', b'{', b'{', ..] => "}}}",

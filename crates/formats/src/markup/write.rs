@@ -46,8 +46,8 @@ pub(super) fn translate(
             Part::Mark(mark) => Piece::Code(&items[*inline.payload(*mark)]),
         })
         .collect();
-    let letters = pieces.iter().filter_map(Piece::text).flat_map(str::chars).flat_map(char::to_lowercase);
-    let is_reworded = !letters.eq(inline.text().chars().flat_map(char::to_lowercase));
+    let is_reworded =
+        pieces.iter().filter_map(Piece::text).collect::<String>().to_lowercase() != inline.text().to_lowercase();
     let (items, pieces) = without_unchanged_edges(items, &pieces);
     let span = items[0].span.start..items[items.len() - 1].span.end;
     let mut text = match syntax {

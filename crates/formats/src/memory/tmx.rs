@@ -13,6 +13,7 @@ use super::Aligned;
 use super::stream::Utf8Stream;
 use super::unit::{Aligner, Markup, Unit, Variant};
 use crate::limits::describe_size;
+use crate::xml::cause;
 use crate::{Error, Limits, Result};
 
 const LARGEST_UNIT_BYTES: usize = 16 << 20;
@@ -155,7 +156,8 @@ impl<R: Read> TmxReader<R> {
             let attribute =
                 attribute.map_err(|error| self.fault(format_args!("an attribute is malformed ({error})")))?;
             if attribute.key.local_name().into_inner() == name {
-                let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| self.fault(error))?;
+                let value =
+                    attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| self.fault(cause(&error)))?;
                 return Ok(Some(value.into_owned()));
             }
         }
@@ -180,7 +182,7 @@ impl<R: Read> TmxReader<R> {
                     Ok(None) => resolve_xml_entity(&reference)
                         .map(|text| Step::Text(text.to_owned()))
                         .ok_or_else(|| format!("the entity &{}; is not defined", &*reference)),
-                    Err(error) => Err(error.to_string()),
+                    Err(error) => Err(cause(&error)),
                 },
                 Ok(Event::Eof) if self.depth > 0 => Err("the file ends before </tmx>".to_owned()),
                 Ok(Event::Eof) => return Ok(None),
@@ -190,8 +192,7 @@ impl<R: Read> TmxReader<R> {
                     return Err(Error::TooLarge(format!("A unit of {name} is over {limit}. Take it out of the file.")));
                 }
                 Err(quick_xml::Error::Io(error)) => Err(error.to_string()),
-                // The error itself says only what kind it is.
-                Err(error) => Err(std::error::Error::source(&error).unwrap_or(&error).to_string()),
+                Err(error) => Err(cause(&error)),
             };
             let step = step.map_err(|message| self.fault(message))?;
             match step {

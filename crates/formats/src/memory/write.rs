@@ -68,9 +68,6 @@ impl TmxUnit<'_> {
     }
 }
 
-/// XML has no way to write most control characters, and one of them would make the whole file unreadable.
 fn escape(text: &str) -> String {
-    let is_forbidden =
-        |character| matches!(character, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}');
-    quick_xml::escape::partial_escape(text.replace(is_forbidden, " ")).into_owned()
+    quick_xml::escape::partial_escape(text.replace(crate::xml::is_forbidden, " ")).into_owned()
 }

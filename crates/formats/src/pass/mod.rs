@@ -4,7 +4,7 @@ mod plural;
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 use tolka_text::message::{Marked, Message, Part, Rules};
 use tolka_text::{Content, Language, Segment, errors, has_words};
 
@@ -12,7 +12,7 @@ use crate::inline::Inline;
 use crate::keyed::Layout;
 use crate::select::Selector;
 use crate::unit::Unit;
-use crate::{Error, Kept, Limits, Options, Report, Result, Side, Translations};
+use crate::{Kept, Limits, Options, Report, Result, Side, Translations};
 pub(crate) use plural::{Form, replace_forms};
 
 /// What a format gets back while merging.
@@ -49,14 +49,13 @@ pub(crate) struct Pass<'a> {
     pub(crate) edits: Option<Vec<(Range<usize>, String)>>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kept: Vec<Kept>,
-    /// Past this many segments, the rest are only counted, in `uncollected`.
-    pub(crate) collects_at_most: usize,
-    pub(crate) uncollected: usize,
     target: &'a Language,
     options: &'a Options,
     translations: Option<&'a Translations>,
     rules: Rules,
     identities: HashSet<u64>,
+    /// Those of the text at hand. It is kept only for its memory.
+    targets: Vec<Option<&'a Content>>,
     /// How many segments had a translation.
     answered: usize,
     /// The archive member being walked.
@@ -79,13 +78,12 @@ impl<'a> Pass<'a> {
             edits: None,
             segments: Vec::new(),
             kept: Vec::new(),
-            collects_at_most: usize::MAX,
-            uncollected: 0,
             target,
             options,
             translations,
             rules: Rules { is_translation: options.side == Side::Target, ..Rules::new(target) },
-            identities: HashSet::default(),
+            identities: HashSet::with_capacity(translations.map_or(0, Translations::len)),
+            targets: Vec::new(),
             answered: 0,
             member: None,
         })
@@ -165,10 +163,6 @@ impl<'a> Pass<'a> {
             self.report.skip("texts outside the selection");
             return Ok(None);
         }
-        if self.segments.len() >= self.collects_at_most {
-            self.uncollected += Message::count(marked, unit.syntax, unit.form, &self.rules);
-            return self.check_count(self.segments.len() + self.uncollected).map(|()| None);
-        }
         let Ok(mut message) = Message::parse(marked, unit.syntax, unit.form, &self.rules) else {
             self.report.skip("messages with invalid ICU syntax");
             self.layout.describe(|entry| entry.is_invalid = true);
@@ -177,43 +171,44 @@ impl<'a> Pass<'a> {
         };
         message.segments_mut().try_for_each(|segment| self.identify(unit, segment))?;
         let Some(translations) = self.translations else {
-            self.segments.extend(message.into_segments());
+            message.into_segments().for_each(|segment| self.segments.push(segment));
             return Ok(None);
         };
         let mut flagged = false;
-        let targets: Vec<_> =
-            message.segments_mut().map(|s| self.checked_target(translations, s, &mut flagged)).collect();
+        self.targets.clear();
+        message.segments_mut().for_each(|segment| {
+            let target = self.checked_target(translations, segment, &mut flagged);
+            self.targets.push(target);
+        });
+        let targets = &self.targets;
         let is_all_source = targets.iter().all(Option::is_none);
         // A plural form is needed even untranslated, if another form of its message is translated.
         Ok((!is_all_source || unit.form.is_some()).then(|| Translated {
-            value: message.render(&targets),
+            value: message.render(targets),
             flagged,
             complete: targets.iter().all(Option::is_some),
             is_all_source,
         }))
     }
 
-    fn check_count(&self, segments: usize) -> Result<()> {
-        let limit = self.limits().segments;
-        if segments <= limit {
-            return Ok(());
-        }
-        Err(Error::TooLarge(format!("The file has more than {limit} segments. Split it, or select a part.")))
-    }
-
     fn identify(&mut self, unit: &Unit, segment: &mut Segment) -> Result<()> {
-        self.check_count(self.identities.len() + 1)?;
+        self.limits().check_segments(self.identities.len() + 1)?;
         self.layout.claim_segment();
         let branch = segment.context.disambiguation.take();
         let variant = branch.as_deref().or(unit.form.map(|form| form.category.name()));
-        let mut location = self.member.as_ref().map_or_else(String::new, |member| format!("{member}: "));
-        location.push_str(unit.location);
-        location.extend(variant.into_iter().flat_map(|variant| [" [", variant, "]"]));
-        segment.location = location;
+        segment.location = match variant {
+            Some(variant) => [unit.location, " [", variant, "]"].concat(),
+            None => unit.location.to_owned(),
+        };
+        if let Some(member) = &self.member {
+            segment.location = [member, ": ", &segment.location].concat();
+        }
         let owned = |text: Option<&str>| text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
         let context = &mut segment.context;
-        context.disambiguation =
-            [owned(unit.disambiguation), branch].into_iter().flatten().reduce(|a, b| format!("{a}, {b}"));
+        context.disambiguation = match (owned(unit.disambiguation), branch) {
+            (Some(own), Some(branch)) => Some(format!("{own}, {branch}")),
+            (own, branch) => own.or(branch),
+        };
         // The rest is for translators, whose work is done when merging.
         if !self.is_merging() {
             context.key = unit.key.map(str::to_owned);
@@ -265,9 +260,13 @@ impl<'a> Pass<'a> {
 }
 
 fn join_parts(parts: Vec<Part>) -> String {
-    let texts = parts.into_iter().filter_map(|part| match part {
-        Part::Text(text) | Part::Kept(text) => Some(text),
-        Part::Mark(_) => None,
-    });
-    texts.reduce(|joined, text| joined + &text).unwrap_or_default()
+    let mut joined = String::new();
+    for part in parts {
+        match part {
+            Part::Text(text) | Part::Kept(text) if joined.is_empty() => joined = text,
+            Part::Text(text) | Part::Kept(text) => joined.push_str(&text),
+            Part::Mark(_) => {}
+        }
+    }
+    joined
 }

@@ -60,7 +60,7 @@ impl<'a> Line<'a> {
 
     /// Whether the line ends only because the next word did not fit.
     fn runs_into(&self, next: &Self, margin: usize) -> bool {
-        let quotes = |line: &Self| line.lead.matches('>').count();
+        let quotes = |line: &Self| line.lead.bytes().filter(|&byte| byte == b'>').count();
         let is_list_item = next.lead.contains(|character: char| !character.is_whitespace() && character != '>');
         if is_list_item || quotes(self) != quotes(next) || !WRAP_WIDTHS.contains(&margin) {
             return false;

@@ -8,6 +8,13 @@ pub(crate) fn join_line(paragraph: &mut String, line: &str) {
     paragraph.extend([if paragraph.is_empty() || is_glued { "" } else { " " }, line]);
 }
 
+/// A text on one line, with one space between its words and none at its ends.
+pub(crate) fn single_spaced(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    text.split_ascii_whitespace().for_each(|word| line.extend([if line.is_empty() { "" } else { " " }, word]));
+    line
+}
+
 fn is_wide(character: char) -> bool {
     is_unspaced(character) || matches!(character, '\u{3000}'..='\u{303F}' | '\u{FF01}'..='\u{FF60}')
 }
@@ -17,17 +24,18 @@ pub(crate) fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
     }
-    text.chars().map(|character| 1 + usize::from(is_wide(character))).sum()
+    text.chars().map(|character| 1 + usize::from(!character.is_ascii() && is_wide(character))).sum()
 }
 
 /// The pieces between the places where a line may break, each with the space after it.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let mut previous = rest.chars().next()?;
-        let end = rest.char_indices().skip(1).find(|&(_, next)| {
-            let previous = std::mem::replace(&mut previous, next);
-            (previous == ' ' && next != ' ') || (is_wide(previous) && is_unspaced(next) && !"「『（".contains(previous))
+        let mut characters = rest.char_indices();
+        let (_, mut previous) = characters.next()?;
+        let end = characters.find(|&(_, next)| match std::mem::replace(&mut previous, next) {
+            ' ' => next != ' ',
+            previous => !previous.is_ascii() && is_wide(previous) && is_unspaced(next) && !"「『（".contains(previous),
         });
         let (word, after) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
         rest = after;
@@ -48,4 +56,18 @@ pub(crate) fn fill(text: &str, columns: usize, may_start_line: impl Fn(&str) -> 
     }
     lines.push(&text[start..]);
     lines
+}
+
+/// Appends a string whose lines join again without a space, so each keeps its own. `line_break` goes between them.
+pub(crate) fn continue_lines(text: &str, columns: usize, line_break: &str, out: &mut String) {
+    let mut used = 0;
+    for word in words(text) {
+        let width = width(word);
+        if used > 0 && used + width > columns {
+            out.push_str(line_break);
+            used = 0;
+        }
+        used += width;
+        out.push_str(word);
+    }
 }

@@ -1,5 +1,7 @@
 //! The comments that belong to an entry, and what they tell a translator.
 
+use tolka_text::is_letter;
+
 use crate::splice::lines;
 
 /// Comments that say one of these and nothing else, in letters alone. "Do not translate %s" is only a note.
@@ -8,6 +10,9 @@ const PROHIBITIONS: [&str; 5] = ["donottranslate", "donttranslate", "notranslate
 /// Where the comment lines directly above `start` begin, or else `start`. Nothing before `floor` is a comment.
 pub(super) fn start_above(text: &str, floor: usize, start: usize, markers: &[&str]) -> usize {
     let mut first = start;
+    if text.get(floor..start).is_none_or(|gap| gap.trim_ascii().is_empty()) {
+        return first;
+    }
     loop {
         let before = text[..first].trim_end_matches([' ', '\t']);
         let Some(above) = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(['\n', '\r'])) else {
@@ -38,7 +43,8 @@ pub(super) fn end_beside(text: &str, end: usize) -> usize {
 pub(super) fn note<'a>(comments: impl IntoIterator<Item = &'a str>) -> String {
     let mut note = String::new();
     for line in comments.into_iter().flat_map(lines) {
-        let line = line.trim().trim_end_matches("*/").trim_start_matches(['#', '!', '/', '*']).trim();
+        let line = line.trim();
+        let line = line.strip_suffix("*/").unwrap_or(line).trim_start_matches(['#', '!', '/', '*']).trim();
         if line.contains(char::is_alphanumeric) {
             note.extend([if note.is_empty() { "" } else { " " }, line]);
         }
@@ -47,9 +53,8 @@ pub(super) fn note<'a>(comments: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 pub(super) fn forbids_translation(note: &str) -> bool {
-    let letters =
-        || note.chars().filter(|character| character.is_alphabetic()).map(|letter| letter.to_ascii_lowercase());
-    !note.is_empty() && PROHIBITIONS.iter().any(|prohibition| letters().eq(prohibition.chars()))
+    let letters = || note.chars().filter(|&character| is_letter(character)).map(|letter| letter.to_ascii_lowercase());
+    matches!(letters().next(), Some('d' | 'n')) && PROHIBITIONS.iter().any(|words| letters().eq(words.chars()))
 }
 
 /// What the plan calls the entries that [`forbids_translation`] keeps.

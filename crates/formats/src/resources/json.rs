@@ -29,10 +29,11 @@ const WORDS: [&str; 16] =
 /// Whether everything is kept under the language's tag, as vue-i18n and i18n-js allow.
 fn is_language_root(entry: &Entry, pass: &Pass) -> bool {
     let is_expected = pass.reads_targets() && entry.key == pass.target().tag();
-    let is_named = |language: Language| Language::all().iter().any(|named| named.base() == language.base());
     matches!(entry.value, Value::Map(_))
         && tree::is_language_tag(&entry.key)
-        && (is_expected || (!WORDS.contains(&&*entry.key) && Language::from_tag(&entry.key).is_some_and(is_named)))
+        && (is_expected
+            || (!WORDS.contains(&&*entry.key)
+                && Language::from_tag(&entry.key).is_some_and(|language| language.is_listed())))
 }
 
 pub(super) fn parse<'a>(text: &'a str, limits: &Limits) -> Result<Entry<'a>> {
@@ -60,6 +61,7 @@ struct Parser<'a, 'l> {
 }
 
 impl<'a> Parser<'a, '_> {
+    #[inline]
     fn next(&mut self) -> Result<Option<Token<'a>>> {
         loop {
             match self.scanner.scan() {
@@ -101,7 +103,7 @@ impl<'a> Parser<'a, '_> {
                 token if close == Token::CloseBracket => self.value(token, depth + 1)?,
                 Some(Token::String(key)) => {
                     let key_span = self.span();
-                    if self.next()? != Some(Token::Colon) {
+                    if !matches!(self.next()?, Some(Token::Colon)) {
                         return Err(self.error("a colon is expected after the key"));
                     }
                     let first = self.next()?;
@@ -109,7 +111,7 @@ impl<'a> Parser<'a, '_> {
                 }
                 _ => return Err(self.error("a key in double quotes is expected here")),
             };
-            if self.text[floor..entry.span.start].contains('/') {
+            if !self.text[floor..entry.span.start].trim_ascii_start().is_empty() {
                 entry.outer.start = comment::start_above(self.text, floor, entry.span.start, &["//", "/*"]);
             }
             collection.entries.push(entry);

@@ -2,6 +2,11 @@
 
 use std::borrow::Cow;
 
+use tolka_text::ByteSet;
+
+/// What a string in double quotes cannot hold as it is.
+const RESERVED: ByteSet = ByteSet::of(b"\"\\").and_controls();
+
 /// What stands between the quote that `text` starts with and its closing quote.
 pub(super) fn inside(text: &str) -> Option<&str> {
     let bytes = text.as_bytes();
@@ -31,42 +36,35 @@ pub(super) fn number(text: &str, radix: u32, most: usize) -> Option<(u32, &str)>
 
 /// A text as C spells it between double quotes.
 pub(super) fn escape(text: &str) -> String {
-    let (plain, rest) = split_plain(text);
-    let mut escaped = String::with_capacity(text.len() + 8) + plain;
-    for character in rest.chars() {
-        match character {
-            '"' | '\\' => escaped.extend(['\\', character]),
-            ' '.. => escaped.push(character),
-            _ => match CONTROLS.iter().find(|&&(_, control)| control == character) {
-                Some(&(name, _)) => escaped.extend(['\\', name]),
-                None => escaped.push_str(&format!("\\{:03o}", u32::from(character))),
-            },
+    let mut escaped = String::with_capacity(text.len() + 8);
+    RESERVED.escape(text, &mut escaped, |character, out| {
+        match CONTROLS.iter().find(|&&(_, known)| known == character) {
+            Some(&(name, _)) => out.extend(['\\', name]),
+            None if character < ' ' => out.push_str(&format!("\\{:03o}", u32::from(character))),
+            None => out.extend(['\\', character]),
         }
-    }
+    });
     escaped
 }
 
 /// Decodes a text whose escapes are UTF-16 units. `read` is given what follows a backslash, and answers with the
 /// unit, if any, and the rest. With no answer, the backslash is dropped and the next character stands for itself.
 pub(super) fn unescape_units(raw: &str, read: impl Fn(&str) -> Option<(Option<u32>, &str)>) -> Cow<'_, str> {
-    if !raw.contains('\\') {
+    if memchr::memchr(b'\\', raw.as_bytes()).is_none() {
         return raw.into();
     }
-    let (mut units, mut rest) = (Vec::with_capacity(raw.len()), raw);
-    while let Some((plain, escape)) = rest.split_once('\\') {
+    // Units wait for the next plain text, since two of them may be the halves of one character.
+    let (mut text, mut units, mut rest) = (String::with_capacity(raw.len()), Vec::new(), raw);
+    loop {
+        let (plain, escape) = rest.split_at(memchr::memchr(b'\\', rest.as_bytes()).unwrap_or(rest.len()));
+        if !plain.is_empty() || escape.is_empty() {
+            text.extend(char::decode_utf16(units.drain(..)).map(|decoded| decoded.unwrap_or('\u{FFFD}')));
+            text.push_str(plain);
+        }
+        let Some(escape) = escape.strip_prefix('\\') else { return text.into() };
         let backslash = || escape.strip_prefix('\\').map(|rest| (Some('\\'.into()), rest));
         let (unit, after) = backslash().or_else(|| read(escape)).unwrap_or((None, escape));
-        units.extend(plain.encode_utf16().chain(unit.map(|unit| unit as u16)));
+        units.extend(unit.map(|unit| unit as u16));
         rest = after;
     }
-    units.extend(rest.encode_utf16());
-    String::from_utf16_lossy(&units).into()
-}
-
-/// Splits off the start of a text that needs no escape in any format's quotes, which as a rule is all of it.
-pub(super) fn split_plain(text: &str) -> (&str, &str) {
-    let is_special = |byte: u8| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F | 0xC2 | 0xE2 | 0xEF);
-    // Without an early exit, the compiler checks many bytes at a time.
-    let has_special = text.bytes().fold(false, |found, byte| found | is_special(byte));
-    text.split_at(has_special.then(|| text.bytes().position(is_special)).flatten().unwrap_or(text.len()))
 }

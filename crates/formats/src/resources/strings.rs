@@ -35,7 +35,7 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
         if let Some(translated) = pass.text(&unit, &source)?.filter(|translated| translated.value != source) {
             let escaped = quoted::escape(&translated.value);
             match entry.value {
-                Some(value) => splice.replace(value, format!("\"{escaped}\"")),
+                Some(value) => splice.replace(value, ["\"", &escaped, "\""].concat()),
                 None => splice.insert(entry.key.end, format!(" = \"{escaped}\"")),
             }
         }
@@ -78,7 +78,10 @@ fn skip_comments(splice: &Splice, from: usize) -> Result<usize> {
         rest = rest.trim_start();
         let at = splice.text().len() - rest.len();
         rest = match rest.strip_prefix("/*") {
-            Some(inside) => inside.split_once("*/").ok_or_else(|| splice.error(at, "this comment is not closed"))?.1,
+            Some(inside) => {
+                let end = memchr::memchr_iter(b'/', inside.as_bytes()).find(|&end| inside[..end].ends_with('*'));
+                &inside[end.ok_or_else(|| splice.error(at, "this comment is not closed"))? + 1..]
+            }
             None if rest.starts_with("//") => &rest[lines(rest).next().map_or(0, str::len)..],
             None => return Ok(at),
         };
@@ -104,5 +107,5 @@ fn decode(raw: &str) -> Cow<'_, str> {
         let unicode = escape.strip_prefix(['U', 'u']).and_then(|digits| quoted::number(digits, 16, 4));
         unicode.or_else(|| quoted::number(escape, 8, 3)).or_else(control).map(|(unit, rest)| (Some(unit), rest))
     });
-    if raw.contains("\r\n") { text.replace("\r\n", "\n").into() } else { text }
+    if memchr::memchr(b'\r', raw.as_bytes()).is_some() { text.replace("\r\n", "\n").into() } else { text }
 }

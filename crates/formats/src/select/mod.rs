@@ -1,6 +1,7 @@
 //! Chooses which of a file's texts are translated.
 
 mod filter;
+mod keys;
 mod outline;
 mod selector;
 

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tolka_text::Language;
 
 /// Enough to resolve an instruction against, and a file cannot make a list longer.
-const MOST_NAMES: usize = 500;
-const LONGEST_NAME: usize = 120;
+pub(super) const MOST_NAMES: usize = 500;
+pub(super) const LONGEST_NAME: usize = 120;
 
 /// Language tags that, as a heading or its ending, are far more often a word or an abbreviation.
 const FALSE_FRIENDS: [&str; 25] = [
@@ -62,22 +62,6 @@ impl Outline {
                 None => Some((named_language(name)?, rest)),
             }
         })
-    }
-
-    pub(super) fn add_key(&mut self, key: &str) {
-        if self.keys.len() >= MOST_NAMES
-            || key.bytes().fold(false, |found, byte| found | matches!(byte, b' ' | b'*' | b'?' | b'{'))
-        {
-            return;
-        }
-        let (stem, rest) = match (memchr::memchr2(b'.', b'[', key.as_bytes()), memchr::memchr(b'_', key.as_bytes())) {
-            (Some(at), _) if at > 0 => (&key[..at], ".*"),
-            (_, Some(at)) if at > 0 => (&key[..at], "_*"),
-            _ => (key, ""),
-        };
-        if self.keys.last().and_then(|last| last.strip_prefix(stem)) != Some(rest) {
-            Self::add(&mut self.keys, &[stem, rest].concat());
-        }
     }
 
     pub(crate) fn add(names: &mut Vec<String>, name: &str) {

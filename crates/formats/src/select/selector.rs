@@ -1,6 +1,7 @@
 //! Applies a selection during a walk, and remembers what it matched.
 
 use super::filter::{Filter, Term};
+use super::keys::TopKeys;
 use super::{Axis, Outline, Select};
 use crate::pass::Pass;
 use crate::tables::Surveys;
@@ -17,7 +18,8 @@ pub(crate) struct Selector {
     pub(crate) has_destinations: bool,
     pub(crate) surveys: Surveys,
     filters: Vec<Filter>,
-    outlines_keys: bool,
+    /// Only gathered while extracting.
+    keys: Option<TopKeys>,
     is_empty: bool,
     asks_for_columns: bool,
     only_empty: Option<bool>,
@@ -36,7 +38,7 @@ impl Selector {
             filters: lists
                 .map(|(axis, included, excluded)| Filter::new(axis, included, excluded))
                 .collect::<Result<_>>()?,
-            outlines_keys,
+            keys: outlines_keys.then(TopKeys::default),
             is_empty: select.is_empty(),
             asks_for_columns: select.in_place == Some(false) || !select.destination_columns.is_empty(),
             only_empty: select.only_empty,
@@ -71,8 +73,8 @@ impl Selector {
     }
 
     pub(crate) fn admits(&mut self, unit: &Unit, text: &str) -> bool {
-        if let Some(key) = unit.key.filter(|_| self.outlines_keys) {
-            self.outline.add_key(key);
+        if let Some((keys, key)) = self.keys.as_mut().zip(unit.key) {
+            keys.add(key);
         }
         self.outline.slides = self.outline.slides.max(unit.slide.unwrap_or(0));
         if self.is_empty {
@@ -145,7 +147,7 @@ impl Selector {
         report
             .unmatched
             .extend(without_meaning.iter().filter(|(applies, _)| *applies).map(|(_, why)| (*why).to_owned()));
-        report.outline = self.outline;
+        report.outline = Outline { keys: self.keys.unwrap_or_default().names, ..self.outline };
     }
 }
 

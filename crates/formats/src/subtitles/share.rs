@@ -92,7 +92,8 @@ impl<'a> Translation<'a> {
             let later = self.marks.iter().filter(|(_, markup)| markup.passage >= next).map(|(at, _)| *at).min();
             earlier.unwrap_or(0)..=later.unwrap_or(usize::MAX)
         };
-        cut(&self.text, &weights, keeping_marks)
+        let places = if weights.len() > 1 { places(&self.text) } else { Vec::new() };
+        cut(&self.text, &places, &weights, keeping_marks)
     }
 
     /// One share in the file's syntax, with the formatting that reaches into it opened and closed again.
@@ -101,7 +102,8 @@ impl<'a> Translation<'a> {
         let line_break = own_break.or(dialect.line_break).unwrap_or(" ");
         let text = &self.text[share.clone()];
         let count = line_count(wrap::width(text), passage, dialect);
-        let lines = cut(text, &vec![1; if count > 1 { count.min(places(text).len()) } else { 1 }], |_| 0..=usize::MAX);
+        let places = if count > 1 { places(text) } else { Vec::new() };
+        let lines = cut(text, &places, &vec![1; count.min(places.len()).max(1)], |_| 0..=usize::MAX);
         let first = self.marks_before(share.start);
         let mut out: String = self.open_pairs(first).iter().map(|(opener, _)| *opener).collect();
         let mut next = first;
@@ -191,9 +193,13 @@ fn places(text: &str) -> Vec<Place> {
 
 /// Cuts a text into one stretch for each weight. `preferred` gives the offsets at which a stretch had better start.
 /// With fewer words than stretches, a word stays on the screen for several.
-fn cut(text: &str, weights: &[usize], preferred: impl Fn(usize) -> RangeInclusive<usize>) -> Vec<Range<usize>> {
+fn cut(
+    text: &str,
+    places: &[Place],
+    weights: &[usize],
+    preferred: impl Fn(usize) -> RangeInclusive<usize>,
+) -> Vec<Range<usize>> {
     let count = weights.len();
-    let places = if count > 1 { places(text) } else { Vec::new() };
     let offset = |place: usize| places.get(place).map_or(text.len(), |place| place.at);
     if places.is_empty() {
         return vec![0..text.len(); count];

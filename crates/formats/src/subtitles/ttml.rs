@@ -55,7 +55,7 @@ pub(crate) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<(
 
 /// Paragraphs inherit their direction from the body.
 fn set_direction(root: Node, body: Node, splice: &mut Splice, pass: &Pass) {
-    let direction = if pass.target().is_right_to_left() { "rtl" } else { "ltr" };
+    let direction = pass.target().direction();
     if body.attribute("direction").as_deref().unwrap_or("ltr") == direction {
         return;
     }

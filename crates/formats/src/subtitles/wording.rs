@@ -53,7 +53,8 @@ fn after_turn_mark(text: &str) -> Option<&str> {
 /// Whether a line starts with another speaker, a sound or a line of a song.
 pub(super) fn starts_turn(line: &str) -> bool {
     let head = &line[..line.floor_char_boundary(LONGEST_SPEAKER_LABEL)];
-    let has_label = head.split_once(':').is_some_and(|(label, rest)| {
+    let has_label = memchr::memchr(b':', head.as_bytes()).is_some_and(|at| {
+        let (label, rest) = (&head[..at], &head[at + 1..]);
         let is_name = || label.split(' ').all(|word| word.starts_with(|c: char| c.is_uppercase() || c.is_numeric()));
         let is_role = || ["man", "woman", "both", "all", "narrator"].contains(&label);
         (rest.is_empty() || rest.starts_with(' ')) && has_words(label) && (is_name() || is_role())

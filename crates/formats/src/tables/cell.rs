@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tolka_text::{count_words, has_words};
+use tolka_text::{count_words, has_words, is_letter, is_letter_or_digit};
 
 use crate::{Error, Result};
 
@@ -10,8 +10,6 @@ use crate::{Error, Result};
 pub(super) const MOST_COLUMNS: usize = 16_384;
 /// From this many words on, a cell is prose whatever column it is in.
 const PROSE_WORDS: usize = 3;
-/// A kind is plain from the start of a text, and a long one need not be read to its end.
-const SAMPLE_WORDS: usize = 40;
 const CONSTANTS: [&str; 9] = ["true", "false", "null", "nan", "inf", "-inf", "na", "n/a", "#n/a"];
 const DATE_WORDS: &str = "january february march april may june july august september october november december \
     monday tuesday wednesday thursday friday saturday sunday";
@@ -75,13 +73,14 @@ impl Kind {
             return Self::Value;
         }
         let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
-        let runs = || text.split(|letter: char| !letter.is_alphabetic()).filter(|run| !run.is_empty());
+        let runs = || text.split(|letter| !is_letter(letter)).filter(|run| !run.is_empty());
         if has_digit && runs().any(|run| run.len() > 2) && runs().all(is_date_word) {
             return Self::Value;
         }
-        let words = || text.split_whitespace().filter(|word| has_words(word) && !is_code(word)).take(SAMPLE_WORDS);
+        let words = || text.split_whitespace().filter(|word| has_words(word) && !is_code(word));
         let is_markup = text.starts_with('<') && text.ends_with('>');
-        match words().map(|word| if word.is_ascii() { 1 } else { count_words(word) }).sum() {
+        let counts = words().take(PROSE_WORDS).map(|word| if word.is_ascii() { 1 } else { count_words(word) });
+        match counts.sum() {
             0 if !is_markup => Self::Code,
             PROSE_WORDS.. => Self::Prose,
             _ if !is_markup && words().all(|word| is_token(word, has_digit)) => Self::Token,
@@ -97,15 +96,15 @@ fn is_date_word(word: &str) -> bool {
 }
 
 fn is_code(word: &str) -> bool {
-    let word = word.trim_matches(|character: char| !character.is_alphanumeric());
-    if word.chars().all(char::is_alphabetic) {
+    let word = word.trim_matches(|character| !is_letter_or_digit(character));
+    if word.chars().all(is_letter) {
         return false;
     }
     let is_plain_word = |part: &str| part.len() > 3 && part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     let is_numbered = word.contains(|digit: char| digit.is_ascii_digit()) && !word.split('-').any(is_plain_word);
     let is_dotted = word.split('.').skip(1).any(|part| part.len() > 1 && !part.starts_with(char::is_uppercase));
     // Chinese and Japanese have no spaces, so there a whole sentence is one such word.
-    let is_ascii = word.chars().all(|letter| letter.is_ascii() || !letter.is_alphabetic());
+    let is_ascii = word.chars().all(|letter| letter.is_ascii() || !is_letter(letter));
     word.starts_with("http") || (is_ascii && (is_numbered || is_dotted || word.contains(['_', '@', '\\'])))
 }
 

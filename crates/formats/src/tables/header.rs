@@ -114,5 +114,5 @@ fn ends_in(heading: &str, words: &str) -> bool {
     let hump =
         last.as_bytes().windows(2).rposition(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     let last = last[hump.map_or(0, |at| at + 1)..].to_lowercase();
-    words.split(' ').any(|word| word == last)
+    words.contains(&last) && words.split(' ').any(|word| word == last)
 }

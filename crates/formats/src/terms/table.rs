@@ -5,6 +5,7 @@ use tolka_text::glossary::Term;
 
 use super::{Imported, distance};
 use crate::pass::{Pass, TextRow as Row};
+use crate::spreadsheet::unguard_formula;
 use crate::{Error, File, Limits, Options, Result, find_format};
 
 /// A header may stand below a title and a few notes.
@@ -32,9 +33,9 @@ pub(super) fn read(file: File, languages: [&Language; 2], limits: &Limits) -> Re
     };
     for (rows, columns) in bodies {
         for row in rows {
-            match columns
-                .map(|wanted| row.iter().find(|(column, _)| *column == wanted).map(|(_, text)| unguarded(text)))
-            {
+            match columns.map(|wanted| {
+                row.iter().find(|(column, _)| *column == wanted).map(|(_, text)| unguard_formula(text).to_owned())
+            }) {
                 [Some(source), Some(target)] => imported.terms.push(Term { source, target }),
                 [None, None] => {}
                 _ => imported.incomplete += 1,
@@ -80,9 +81,4 @@ fn without_header<'a>(rows: &'a [Row], [from, to]: [&Language; 2]) -> Result<(&'
             "no two columns are headed {from} and {to}. Add such a header, or keep only two columns."
         ))),
     }
-}
-
-/// An export puts an apostrophe before what a spreadsheet would run as a formula.
-fn unguarded(text: &str) -> String {
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text).to_owned()
 }

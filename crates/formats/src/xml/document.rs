@@ -1,5 +1,7 @@
 //! Parses XML into a flat list of nodes in document order, and checks that it is well formed.
 
+use std::ops::Range;
+
 use quick_xml::Reader;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::Event;
@@ -16,6 +18,8 @@ pub(crate) struct Document<'a> {
 /// Offsets are 32 bits wide, since a workbook has millions of nodes.
 pub(super) struct Record {
     pub(super) kind: Kind,
+    /// With its colon.
+    pub(super) prefix_length: u8,
     pub(super) name_length: u16,
     pub(super) start: u32,
     pub(super) content_start: u32,
@@ -27,6 +31,19 @@ pub(super) struct Record {
 }
 
 pub(super) const NO_PARENT: u32 = u32::MAX;
+
+impl Record {
+    #[inline]
+    pub(super) fn name(&self) -> Range<usize> {
+        let start = self.start as usize + 1;
+        start..start + usize::from(self.name_length)
+    }
+
+    #[inline]
+    pub(super) fn local(&self) -> Range<usize> {
+        self.name().start + usize::from(self.prefix_length)..self.name().end
+    }
+}
 
 impl<'a> Document<'a> {
     pub(crate) fn parse(text: &'a str, limits: &Limits) -> Result<Self> {
@@ -43,23 +60,21 @@ impl<'a> Document<'a> {
         let (mut open, mut root, mut has_doctype) = (Vec::<u32>::new(), None, false);
         loop {
             let start = reader.buffer_position() as u32;
-            let event = reader.read_event().map_err(|error| fault(reader.error_position() as u32, &error))?;
+            let event = reader.read_event().map_err(|error| fault(reader.error_position() as u32, &cause(&error)))?;
             let end = reader.buffer_position() as u32;
-            let (kind, content, name_length) = match &event {
+            let (kind, content, (prefix_length, name_length)) = match &event {
                 Event::Start(tag) | Event::Empty(tag) => {
-                    if let Some(error) = tag.attributes().with_checks(false).find_map(std::result::Result::err) {
+                    let lengths = name_lengths(tag.name().0);
+                    let lengths = lengths.ok_or_else(|| fault(start, &"a < starts no tag; write it as &lt;"))?;
+                    if tag.len() > tag.name().0.len()
+                        && let Some(error) = tag.attributes().with_checks(false).find_map(std::result::Result::err)
+                    {
                         return Err(fault(start, &format_args!("an attribute is malformed ({error})")));
                     }
                     if open.is_empty() && root.replace(records.len()).is_some() {
                         return Err(fault(start, &"there is a second root element"));
                     }
-                    let is_name = tag.name().0.starts_with(|first: char| first.is_alphabetic() || first == '_');
-                    let length = u16::try_from(tag.name().0.len()).ok().filter(|_| is_name);
-                    (
-                        Kind::Element,
-                        end..end,
-                        length.ok_or_else(|| fault(start, &"a < starts no tag; write it as &lt;"))?,
-                    )
+                    (Kind::Element, end..end, lengths)
                 }
                 Event::End(_) => {
                     let after = records.len() as u32;
@@ -69,21 +84,21 @@ impl<'a> Document<'a> {
                     continue;
                 }
                 Event::GeneralRef(reference) => {
-                    match reference.resolve_char_ref().map_err(|error| fault(start, &error))? {
+                    match reference.resolve_char_ref().map_err(|error| fault(start, &cause(&error)))? {
                         None if resolve_xml_entity(reference).is_none() && has_doctype => {
-                            (Kind::Entity, start + 1..end - 1, 0)
+                            (Kind::Entity, start + 1..end - 1, (0, 0))
                         }
                         None if resolve_xml_entity(reference).is_none() => {
                             return Err(fault(start, &format_args!("the entity &{}; is not defined", &**reference)));
                         }
-                        _ => (Kind::Text, start..end, 0),
+                        _ => (Kind::Text, start..end, (0, 0)),
                     }
                 }
-                Event::Text(_) => (Kind::Text, start..end, 0),
-                Event::CData(_) => (Kind::CData, start + "<![CDATA[".len() as u32..end - "]]>".len() as u32, 0),
-                Event::Comment(_) => (Kind::Comment, start + "<!--".len() as u32..end - "-->".len() as u32, 0),
+                Event::Text(_) => (Kind::Text, start..end, (0, 0)),
+                Event::CData(_) => (Kind::CData, start + "<![CDATA[".len() as u32..end - "]]>".len() as u32, (0, 0)),
+                Event::Comment(_) => (Kind::Comment, start + "<!--".len() as u32..end - "-->".len() as u32, (0, 0)),
                 Event::Eof => break,
-                _ => (Kind::Instruction, start..end, 0),
+                _ => (Kind::Instruction, start..end, (0, 0)),
             };
             has_doctype |= matches!(event, Event::DocType(_));
             if open.is_empty()
@@ -102,6 +117,7 @@ impl<'a> Document<'a> {
             let (content_start, content_end) = (content.start, content.end);
             records.push(Record {
                 kind,
+                prefix_length,
                 name_length,
                 start,
                 content_start,
@@ -125,4 +141,16 @@ impl<'a> Document<'a> {
     pub(crate) fn root(&self) -> Node<'_> {
         Node::new(self, self.root)
     }
+}
+
+/// The lengths of a name's prefix and of all of it, if it is a name.
+fn name_lengths(name: &str) -> Option<(u8, u16)> {
+    let prefix = name.bytes().position(|byte| byte == b':').map_or(0, |colon| colon + 1);
+    let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    prefix.try_into().ok().zip(name.len().try_into().ok()).filter(|_| is_name)
+}
+
+/// The library's error says only what kind it is, and its innermost source what is wrong.
+pub(crate) fn cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), cause)
 }

@@ -5,7 +5,7 @@ mod edit;
 mod mixed;
 mod node;
 
-pub(crate) use document::Document;
-pub(crate) use edit::{escape_attribute, escape_text};
+pub(crate) use document::{Document, cause};
+pub(crate) use edit::{escape_attribute, escape_text, escape_with_quotes, is_forbidden};
 pub(crate) use mixed::Inlining;
 pub(crate) use node::{Kind, Node};

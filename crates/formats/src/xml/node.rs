@@ -7,7 +7,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::attributes::Attributes;
 
 use super::document::{Document, NO_PARENT, Record};
-use crate::splice::span_within;
+use crate::splice::{span_within, with_line_feeds};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -38,36 +38,46 @@ impl<'a> Node<'a> {
         Self { document, index }
     }
 
+    #[inline]
     fn record(self) -> &'a Record {
         &self.document.records[self.index]
     }
 
+    #[inline]
     pub(crate) fn kind(self) -> Kind {
         self.record().kind
     }
 
     /// The name with its prefix; empty for what is not an element.
+    #[inline]
     pub(crate) fn name(self) -> &'a str {
-        let start = self.record().start as usize + 1;
-        self.document.text.get(start..start + usize::from(self.record().name_length)).unwrap_or_default()
+        self.document.text.get(self.record().name()).unwrap_or_default()
     }
 
     /// The name without its prefix.
+    #[inline]
     pub(crate) fn local(self) -> &'a str {
-        without_prefix(self.name())
+        self.document.text.get(self.record().local()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn is_named(self, local: &str) -> bool {
+        self.record().local().len() == local.len() && self.local() == local
     }
 
     /// `w:` for `w:p`, to make new elements in the same namespace.
     pub(crate) fn prefix(self) -> &'a str {
-        &self.name()[..self.name().len() - self.local().len()]
+        &self.name()[..self.record().prefix_length.into()]
     }
 
     /// The whole node.
+    #[inline]
     pub(crate) fn span(self) -> Range<usize> {
         self.record().start as usize..self.record().end as usize
     }
 
     /// What is between its tags or delimiters.
+    #[inline]
     pub(crate) fn content(self) -> Range<usize> {
         self.record().content_start as usize..self.record().content_end as usize
     }
@@ -106,7 +116,12 @@ impl<'a> Node<'a> {
 
     /// Nodes of every kind.
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(self.descendants().next(), |node| node.next_sibling())
+        let (mut next, after) = (self.index + 1, self.record().after as usize);
+        std::iter::from_fn(move || {
+            let child = (next < after).then(|| Self::new(self.document, next))?;
+            next = child.record().after as usize;
+            Some(child)
+        })
     }
 
     /// The children that are elements.
@@ -116,7 +131,12 @@ impl<'a> Node<'a> {
 
     /// The first child with this local name.
     pub(crate) fn child(self, local: &str) -> Option<Self> {
-        self.children().find(|node| node.local() == local)
+        self.children().find(|node| node.is_named(local))
+    }
+
+    /// The children with this local name.
+    pub(crate) fn children_named(self, local: &'a str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |node| node.is_named(local))
     }
 
     /// Nodes of every kind, in document order, without the node itself.
@@ -135,11 +155,19 @@ impl<'a> Node<'a> {
         attributes.flatten().map(move |attribute| (attribute.key.0, span_within(text, &attribute.value)))
     }
 
+    /// Most attributes that are asked for are absent, which a search shows sooner than parsing does.
+    #[inline]
+    pub(super) fn may_have(self, name: &str) -> bool {
+        let tag = self.document.text.as_bytes().get(self.record().name().end..self.content().start).unwrap_or_default();
+        let ends_name = |sign: usize| tag[..sign].trim_ascii_end().ends_with(name.as_bytes());
+        tag.len() > name.len() + 3 && memchr::memchr_iter(b'=', tag).any(ends_name)
+    }
+
     /// `xml:lang` matches that name alone; `val` also matches `w:val`, if there is no plain `val`.
     pub(crate) fn attribute_span(self, name: &str) -> Option<Range<usize>> {
-        // Most attributes that are asked for are absent, which a search shows sooner than parsing does.
-        let (tag, first) = (self.document.text[self.start_tag()].as_bytes(), *name.as_bytes().first()?);
-        memchr::memchr_iter(first, tag).find(|&at| tag[at..].starts_with(name.as_bytes()))?;
+        if !self.may_have(name) {
+            return None;
+        }
         let mut prefixed = None;
         for (candidate, span) in self.attributes() {
             if candidate == name {
@@ -153,15 +181,15 @@ impl<'a> Node<'a> {
     }
 
     /// The decoded value of an attribute, found as by [`Self::attribute_span`].
+    #[inline]
     pub(crate) fn attribute(self, name: &str) -> Option<Cow<'a, str>> {
         self.attribute_span(name).map(|span| decode(&self.document.text[span], true))
     }
 
     /// The decoded text of this node and all within it, with `\n` for line ends.
     pub(crate) fn text(self) -> Cow<'a, str> {
-        let raw = &self.document.text[self.content()];
         if self.kind() != Kind::Element {
-            return decode(raw, self.kind() == Kind::Text);
+            return decode(&self.document.text[self.content()], self.kind() == Kind::Text);
         }
         let texts = self.descendants().filter(|node| matches!(node.kind(), Kind::Text | Kind::CData));
         texts.map(Self::text).reduce(|all, text| all + text).unwrap_or_default()
@@ -173,8 +201,11 @@ fn without_prefix(name: &str) -> &str {
 }
 
 fn decode(raw: &str, has_references: bool) -> Cow<'_, str> {
+    if memchr::memchr2(b'&', b'\r', raw.as_bytes()).is_none() {
+        return raw.into();
+    }
     if raw.contains('\r') {
-        return decode(&raw.replace("\r\n", "\n").replace('\r', "\n"), has_references).into_owned().into();
+        return decode(&with_line_feeds(raw), has_references).into_owned().into();
     }
     (has_references && raw.contains('&')).then(|| unescape(raw).ok()).flatten().unwrap_or(raw.into())
 }

@@ -10,12 +10,7 @@ use crate::inline::Inline;
 use crate::splice::Splice;
 use crate::xml::{Inlining, Kind, Node, escape_text};
 
-impl<'a> Node<'a> {
-    /// The children with this local name.
-    pub(crate) fn children_named(self, local: &'a str) -> impl Iterator<Item = Self> {
-        self.children().filter(move |node| node.local() == local)
-    }
-
+impl Node<'_> {
     pub(super) fn is_blank_text(self) -> bool {
         self.kind() == Kind::Text && self.raw().trim_ascii().is_empty()
     }
@@ -56,8 +51,9 @@ pub(super) fn write_with<'a>(
 
 /// Whether the line breaks in a text come from the layout of the file, rather than being meant for the reader.
 pub(super) fn is_wrapped(text: &str) -> bool {
-    let mut continued = text.trim_ascii().split('\n').skip(1).peekable();
-    continued.peek().is_some() && continued.all(|line| line.starts_with("  ") || line.starts_with('\t'))
+    let text = text.trim_ascii().as_bytes();
+    let mut continued = memchr::memchr_iter(b'\n', text).map(|end| &text[end + 1..]).peekable();
+    continued.peek().is_some() && continued.all(|line| line.starts_with(b"  ") || line.starts_with(b"\t"))
 }
 
 /// A line break and the indent of `node`, or nothing if it does not start a line.
@@ -83,7 +79,7 @@ pub(super) struct Commented<'a> {
 pub(super) fn commented_elements<'a>(parent: Node<'a>) -> impl Iterator<Item = Commented<'a>> {
     let (mut comment, mut starts_line) = (None::<Node>, false);
     parent.children().filter_map(move |node| {
-        let breaks = if node.kind() == Kind::Text { node.text().matches('\n').count() } else { 0 };
+        let breaks = if node.kind() == Kind::Text { line_breaks(node.raw()) } else { 0 };
         let follows_break = std::mem::replace(&mut starts_line, breaks > 0);
         match node.kind() {
             Kind::Element => {
@@ -100,8 +96,14 @@ pub(super) fn commented_elements<'a>(parent: Node<'a>) -> impl Iterator<Item = C
     })
 }
 
+fn line_breaks(text: &str) -> usize {
+    let count = |end: u8| text.bytes().filter(|&byte| byte == end).count();
+    Some(count(b'\n')).filter(|&count| count > 0).unwrap_or_else(|| count(b'\r'))
+}
+
 /// The number after one of the `labels` in a developer's note, as in `[CHAR LIMIT=20]`.
 pub(super) fn length_limit(note: &str, labels: &[&str]) -> Option<usize> {
-    let rest = labels.iter().find_map(|label| note.split_once(label))?.1.trim_start_matches([' ', '=', ':']);
+    let label = labels.iter().find(|label| note.contains(**label))?;
+    let rest = note.split_once(label)?.1.trim_start_matches([' ', '=', ':']);
     rest[..rest.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
 }

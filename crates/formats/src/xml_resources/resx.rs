@@ -29,17 +29,20 @@ const TECHNICAL_PROPERTIES: [&str; 8] = [
 pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     pass.layout.group(&[""; 0], root.span(), root.content().end, "");
     for Commented { node: data, comment, span } in content::commented_elements(root) {
-        let Some(name) = data.attribute("name").filter(|_| data.local() == "data") else { continue };
+        let Some(name) = (data.local() == "data").then(|| data.attribute("name")).flatten() else { continue };
         pass.layout.entry(&[&name], span);
         pass.layout.describe(|entry| entry.is_source_only = true);
         let value = data.child("value").or_else(|| data.elements().next().is_none().then_some(data));
-        value.iter().for_each(|value| pass.layout.hold(Marked { text: &value.text(), marks: &[] }));
-        let Some(value) = value.filter(|value| has_words(&value.text())) else { continue };
+        let Some((value, text)) = value.map(|value| (value, value.text())) else { continue };
+        pass.layout.hold(Marked { text: &text, marks: &[] });
+        if !has_words(&text) {
+            continue;
+        }
         let note = data.child("comment").map(Node::text).or(comment);
-        let property = name.rsplit_once('.').map(|(_, property)| property);
+        let is_property = |property: &&str| name.strip_suffix(property).is_some_and(|owner| owner.ends_with('.'));
         if !is_string(data) {
             pass.report.skip("typed and binary values");
-        } else if name.starts_with(">>") || property.is_some_and(|name| TECHNICAL_PROPERTIES.contains(&name)) {
+        } else if name.starts_with(">>") || TECHNICAL_PROPERTIES.iter().any(is_property) {
             pass.report.skip("designer entries");
         } else if note.as_ref().is_some_and(|note| note.contains("{Locked}")) {
             pass.report.skip("strings marked as not to be translated");

@@ -272,7 +272,7 @@ fn damaged_files_give_a_result_or_an_error() {
 fn unknown_ids_and_oversized_input_are_refused() {
     for fixture in fixtures() {
         let stale = Translation { content: Content::from_text("Alt"), flagged: false };
-        let translations = Translations::from([("0123456789abcdef".to_owned(), stale)]);
+        let translations = Translations::from_iter([("0123456789abcdef".to_owned(), stale)]);
         let file = File { name: &fixture.name, bytes: &fixture.bytes };
         let refusal = merge(file, &[(&language("de"), &translations)], &Options::default()).err();
         assert!(matches!(refusal, Some(Error::InvalidArgument(_))), "{}", fixture.name);

@@ -93,11 +93,7 @@ pub(super) fn language_list(tags: &[impl Display]) -> String {
 
 /// The `dir` of a text in this language.
 pub(super) fn direction(tag: &str) -> &'static str {
-    match Language::from_tag(tag) {
-        Some(language) if language.is_right_to_left() => "rtl",
-        Some(_) => "ltr",
-        None => "auto",
-    }
+    Language::from_tag(tag).as_ref().map_or("auto", Language::direction)
 }
 
 /// By name.

@@ -2,7 +2,9 @@
 
 use super::{Issue, IssueCode};
 use crate::placeholder::{self, Shape};
-use crate::{CodeKind, Content, Piece, Segment, has_words};
+use crate::{ByteSet, CodeKind, Content, Piece, Segment, has_words};
+
+const BRACES: ByteSet = ByteSet::of(b"{}");
 
 pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue>) {
     issues.extend(typed_placeholder(segment, target).or_else(|| stray_brace(segment, target)));
@@ -40,12 +42,13 @@ pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue
     if let Some(&number) = open.last() {
         return report(IssueCode::CodeMisnested, format!("{} is never closed", Piece::Open(number)));
     }
-    let (was_filled, is_filled) = (filled_pairs(&segment.source, seen.len()), filled_pairs(target, seen.len()));
+    let has_pairs = segment.codes.iter().any(|code| code.kind == CodeKind::Pair);
+    let filled = has_pairs.then(|| [&segment.source, target].map(|content| filled_pairs(content, seen.len())));
     for (index, code) in segment.codes.iter().enumerate() {
         let piece = if code.kind == CodeKind::Pair { Piece::Open(index + 1) } else { Piece::Code(index + 1) };
         if !seen[index] && !code.optional {
             report(IssueCode::CodeLost, format!("{piece} ({}) is missing", code.label));
-        } else if seen[index] && was_filled[index] && !is_filled[index] {
+        } else if seen[index] && filled.as_ref().is_some_and(|[before, after]| before[index] && !after[index]) {
             report(IssueCode::CodeLost, format!("{piece} ({}) has lost its text", code.label));
         }
     }
@@ -81,7 +84,7 @@ fn typed_placeholder(segment: &Segment, target: &Content) -> Option<Issue> {
 
 /// Where braces mark arguments, as in ICU and .NET, a lone one makes the message invalid.
 fn stray_brace(segment: &Segment, target: &Content) -> Option<Issue> {
-    let has_brace = |content: &Content| content.texts().any(|text| text.contains(['{', '}']));
+    let has_brace = |content: &Content| content.texts().any(|text| BRACES.is_in(text));
     let has_arguments = segment.codes.iter().any(|code| code.label.starts_with('{'));
     (has_arguments && has_brace(target) && !has_brace(&segment.source))
         .then(|| Issue::new(IssueCode::CodeAdded, "a brace would be read as part of a placeholder"))

@@ -1,7 +1,7 @@
 //! Checks on the words of a translation: is it one at all, and is it whole?
 
 use super::{Issue, IssueCode};
-use crate::{Content, Segment, is_unspaced};
+use crate::{ByteSet, Content, Segment, is_letter_or_digit, is_unspaced};
 
 /// Below this length, a much shorter translation is usually just terse.
 const SHORTEST_CUT_OFF_SOURCE: usize = 60;
@@ -14,6 +14,16 @@ const FEWEST_COPIED_PAIRS: usize = 3;
 /// Each pair is searched for in the whole text, so a long source is sampled.
 const MOST_SAMPLED_PAIRS: usize = 12;
 
+/// The bytes that a model's token or an unwritable character starts with.
+const SUSPECT: ByteSet = ByteSet::of(b"<\x7F\xC2\xE2\xEF").and_controls();
+const DIGITS: ByteSet = ByteSet::of(b"0123456789");
+/// One byte of each character that is not ASCII white space.
+const VISIBLE: ByteSet = ByteSet::of(b" ").and_controls().and(0x80..=0xBF).inverted();
+/// Below these bytes, no character weighs more than one.
+const WIDE: ByteSet = ByteSet::of(&[]).and(0xE3..=0xFF);
+/// Numbers up to this one are often spelled out, and as hours they change with the 24-hour clock.
+const LARGEST_SMALL_NUMBER: u8 = 12;
+
 const MODEL_TOKENS: [&str; 6] = ["<unk>", "<pad>", "</s>", "<extra_id_", "\u{2047}", "\u{2581}"];
 const REFUSAL_OPENINGS: [&str; 9] =
     ["I'm sorry", "I am sorry", "Sorry, I", "I apologize", "I cannot", "I can't", "I won't", "I'm unable", "As an AI"];
@@ -22,16 +32,18 @@ const REFUSAL_SUBJECTS: [&str; 6] = ["translat", "assist", "help with", "request
 pub(super) fn errors(segment: &Segment, target: &Content, issues: &mut Vec<Issue>) {
     let (source, text) = (segment.source.spaced(), target.spaced());
     let mut report = |code, message: &str| issues.push(Issue::new(code, message));
-    if !text.chars().any(char::is_alphanumeric) {
+    if !text.chars().any(is_letter_or_digit) {
         return report(IssueCode::Empty, "the translation is empty");
     }
-    let may_be_unwritable = text.bytes().fold(false, |found, byte| found | matches!(byte, ..b' ' | 0x7F | 0xC2 | 0xEF));
-    if may_be_unwritable
+    let is_suspect = SUSPECT.is_in(&text);
+    if is_suspect
         && let Some(character) = text.chars().find(|&character| is_unwritable(character) && !source.contains(character))
     {
         report(IssueCode::InvalidCharacter, &format!("the character U+{:04X} is not text", u32::from(character)));
     }
-    if let Some(mask) = leaked_mask(segment, &source, &text) {
+    let token = || MODEL_TOKENS.into_iter().find(|token| text.contains(token) && !source.contains(token));
+    let mask = || leaked_mask(&source, &text);
+    if let Some(mask) = is_suspect.then(token).flatten().or_else(|| (!segment.codes.is_empty()).then(mask)?) {
         report(IssueCode::LeakedMask, &format!("{mask} is not in the source"));
     }
     let (source_length, length) = (length(&source), length(&text));
@@ -73,8 +85,12 @@ fn copied(source: &str, text: &str) -> Option<&'static str> {
     if source.len() < SHORTEST_PARTLY_COPIED_SOURCE {
         return None;
     }
-    let pairs = words.clone().zip(words.skip(1)).filter(|(first, second)| is_plain(first) && is_plain(second));
-    let pairs: Vec<(&str, &str)> = pairs.collect();
+    let mut previous = None;
+    let pair = |word| {
+        let plain = Some(word).filter(is_plain);
+        std::mem::replace(&mut previous, plain).zip(plain)
+    };
+    let pairs: Vec<(&str, &str)> = words.filter_map(pair).collect();
     if pairs.len() < FEWEST_COPIED_PAIRS {
         return None;
     }
@@ -89,9 +105,8 @@ fn copied(source: &str, text: &str) -> Option<&'static str> {
 
 /// A length that compares across scripts: a Chinese, Japanese or Korean character says as much as several letters.
 fn length(text: &str) -> usize {
-    // Below this byte, no character weighs more than one, and counting bytes is many times as fast.
-    if text.bytes().fold(0, u8::max) < 0xE3 {
-        return text.bytes().filter(|&byte| byte > b' ' && !(0x80..0xC0).contains(&byte)).count();
+    if text.is_ascii() || !WIDE.is_in(text) {
+        return VISIBLE.count(text);
     }
     let weight = |character: char| match character {
         '\0'..='\u{2FFF}' => usize::from(!character.is_whitespace()),
@@ -106,16 +121,9 @@ fn is_unwritable(character: char) -> bool {
     (character.is_control() && !matches!(character, '\n' | '\t')) || ('\u{FFFD}'..='\u{FFFF}').contains(&character)
 }
 
-/// Finds a model's own tokens, and the masks that stand in for codes: `[1]`, `__1__` and `X1`.
-fn leaked_mask<'a>(segment: &Segment, source: &str, text: &'a str) -> Option<&'a str> {
-    if text.bytes().any(|byte| byte == b'<' || byte == 0xE2)
-        && let Some(token) = MODEL_TOKENS.iter().find(|token| text.contains(**token) && !source.contains(**token))
-    {
-        return Some(token);
-    }
-    if segment.codes.is_empty() {
-        return None;
-    }
+/// Finds the masks that stand in for codes: `[1]`, `__1__` and `X1`.
+fn leaked_mask<'a>(source: &str, text: &'a str) -> Option<&'a str> {
+    DIGITS.find(text.as_bytes())?;
     let mut masks = text.match_indices(['[', '_', 'X']).filter_map(|(at, _)| {
         let rest = &text[at..];
         let (open, close) =
@@ -129,7 +137,7 @@ fn leaked_mask<'a>(segment: &Segment, source: &str, text: &'a str) -> Option<&'a
 
 fn is_refusal(text: &str) -> bool {
     let text = text.trim_start();
-    if !["I'", "I’", "I ", "Sorry", "As an"].iter().any(|start| text.starts_with(start)) {
+    if !matches!(text.as_bytes(), [b'I', b'\'' | b' ' | 0xE2, ..] | [b'S', b'o', b'r', ..] | [b'A', b's', b' ', ..]) {
         return false;
     }
     let text = text.replace('’', "'");
@@ -139,7 +147,7 @@ fn is_refusal(text: &str) -> bool {
 
 /// Whether a word or a short phrase comes `repeats` times in a row.
 fn loops(text: &str, repeats: usize) -> bool {
-    let words = text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text.split(|character| !is_letter_or_digit(character)).filter(|word| !word.is_empty());
     let mut recent = [""; LONGEST_REPEATED_PHRASE];
     let mut streaks = [0; LONGEST_REPEATED_PHRASE];
     for word in words {
@@ -149,21 +157,26 @@ fn loops(text: &str, repeats: usize) -> bool {
                 return true;
             }
         }
-        recent.rotate_right(1);
-        recent[0] = word;
+        recent = std::array::from_fn(|at| if at == 0 { word } else { recent[at - 1] });
     }
     false
 }
 
-/// Compares digits alone, since separators differ by language. Small numbers are often spelled out,
-/// and hours change with the 24-hour clock, so only numbers above twelve count.
+/// Compares digits alone, since separators differ by language. A small number counts as lost only if the
+/// translation has another in its place.
 fn lost_number<'a>(source: &'a str, text: &str) -> Option<&'a str> {
-    let numbers = source.split(|character: char| !character.is_ascii_digit());
-    let mut numbers = numbers.filter(|number| number.len() > 2 || number.parse().is_ok_and(|n: u8| n > 12)).peekable();
-    numbers.peek()?;
-    if text.chars().any(|character| character.is_numeric() && !character.is_ascii()) {
+    fn numbers(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|character: char| !character.is_ascii_digit()).filter(|number| !number.is_empty())
+    }
+    if !DIGITS.is_in(source) || text.chars().any(|character| !character.is_ascii() && character.is_numeric()) {
         return None;
     }
-    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-    numbers.find(|number| !digits.contains(number))
+    let (source_digits, digits): (String, String) = (numbers(source).collect(), numbers(text).collect());
+    let has_new_number = numbers(text).any(|number| !source_digits.contains(number.trim_start_matches('0')));
+    numbers(source).find(|number| match number.parse::<u8>() {
+        Ok(small @ ..=LARGEST_SMALL_NUMBER) if number.len() <= 2 => {
+            has_new_number && [small, (small + 12) % 24].iter().all(|same| !digits.contains(&same.to_string()))
+        }
+        _ => !digits.contains(number),
+    })
 }

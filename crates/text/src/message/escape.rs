@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use super::Syntax;
 use super::token::Token;
+use crate::ByteSet;
 use crate::placeholder::Shape;
 
 const ESCAPES: [(&str, char); 18] = [
@@ -30,19 +31,18 @@ const ESCAPES: [(&str, char); 18] = [
     ("&rdquo;", '”'),
 ];
 
+/// The characters that are escaped by doubling them.
+const DOUBLED: ByteSet = ByteSet::of(b"%'&_");
+
 #[derive(Default)]
 pub(super) struct Escapes(Vec<(&'static str, char)>);
 
 impl Escapes {
     pub(super) fn of(tokens: &[Token], syntax: Syntax, has_accelerator: bool) -> Self {
         let texts = || tokens.iter().filter_map(|token| if let Token::Text(text) = token { Some(*text) } else { None });
-        let has_candidates = tokens.iter().any(|token| match token {
-            Token::Text(text) => {
-                text.bytes().fold(false, |found, byte| found | matches!(byte, b'%' | b'\'' | b'&' | b'_'))
-            }
-            Token::Code(_) => true,
-        });
-        if !syntax.is_message || !(has_candidates || has_accelerator || syntax.always_printf) {
+        let has_candidates = syntax.is_message && texts().any(|text| DOUBLED.is_in(text));
+        let has_codes = || tokens.iter().any(|token| token.code().is_some());
+        if !syntax.is_message || !(has_candidates || has_accelerator || syntax.always_printf || has_codes()) {
             return Self::default();
         }
         let has = |test: fn(&str, Shape) -> bool| tokens.iter().filter_map(Token::placeholder).any(|(t, s)| test(t, s));
@@ -51,7 +51,7 @@ impl Escapes {
         for (escape, plain) in ESCAPES.into_iter().filter(|(escape, _)| has_markup || !escape.ends_with(';')) {
             let is_doubled = !escape.ends_with(';');
             let is_present = || match is_doubled {
-                true => texts().any(|text| text.contains(escape)),
+                true => has_candidates && texts().any(|text| text.contains(escape)),
                 false => tokens.iter().filter_map(Token::placeholder).any(|(text, _)| text == escape),
             };
             let is_used = match escape {
@@ -62,7 +62,7 @@ impl Escapes {
                 _ => is_present(),
             };
             let is_ever_plain = || match is_doubled {
-                true => texts().any(|text| text.split(escape).any(|rest| rest.contains(plain))),
+                true => has_candidates && texts().any(|text| text.split(escape).any(|rest| rest.contains(plain))),
                 false => texts().any(|text| text.contains(plain)),
             };
             if is_used && !is_ever_plain() && active.iter().all(|&(_, taken)| taken != plain) {
@@ -82,12 +82,15 @@ impl Escapes {
     }
 
     pub(super) fn decode<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.0.is_empty() || !DOUBLED.is_in(text) {
+            return text.into();
+        }
         let doubled = self.0.iter().filter(|(escape, _)| !escape.ends_with(';') && text.contains(escape));
         doubled.fold(text.into(), |text: Cow<str>, (escape, _)| text.replace(escape, &escape[..1]).into())
     }
 
     pub(super) fn encode(&self, text: &str, out: &mut String) {
-        if self.0.is_empty() {
+        if self.0.iter().all(|&(_, plain)| !text.contains(plain)) {
             return out.push_str(text);
         }
         for character in text.chars() {

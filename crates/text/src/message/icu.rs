@@ -42,7 +42,7 @@ pub(super) struct Branch<'a> {
 
 /// Text and choices in turn, starting and ending with text; or `None` if the message has no choice.
 pub(super) fn parse(marked: Marked<'_>) -> Result<Option<Vec<Node<'_>>>, InvalidIcu> {
-    let mut braces = marked.text.bytes().enumerate().filter(|&(_, byte)| byte == b'{');
+    let mut braces = marked.text.match_indices('{');
     if !braces.any(|(at, _)| get_header(&marked.text[at..]).is_some()) {
         return Ok(None);
     }

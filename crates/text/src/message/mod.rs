@@ -8,6 +8,7 @@ mod escape;
 mod expand;
 mod icu;
 mod leaf;
+mod plain;
 mod render;
 mod token;
 
@@ -15,6 +16,7 @@ use std::borrow::Cow;
 
 use crate::{CodeKind, Content, PluralForm, Plurals, Segment};
 use leaf::Leaf;
+use plain::Plain;
 
 /// A text, and the format's own markup at offsets within it.
 #[derive(Debug, Clone, Copy)]
@@ -100,6 +102,8 @@ pub struct InvalidIcu;
 
 /// A text as the sentences to translate and the syntax around them.
 pub struct Message<'a> {
+    /// A plain text has no steps.
+    plain: Option<Plain<'a>>,
     steps: Vec<Step<'a>>,
 }
 
@@ -116,43 +120,43 @@ impl<'a> Message<'a> {
         form: Option<&PluralForm>,
         rules: &Rules,
     ) -> Result<Self, InvalidIcu> {
+        if Plain::fits(marked, syntax) {
+            return Ok(Self { plain: Some(Plain::new(marked.text, form)), steps: Vec::new() });
+        }
         let steps = match icu::parse(marked) {
             Ok(Some(nodes)) => expand::expand(marked, &nodes, syntax, form, rules),
             Err(invalid) if syntax.is_message => return Err(invalid),
             // Prose may well talk about ICU syntax.
             Ok(None) | Err(_) => vec![Step::Leaf(Leaf::whole(marked, syntax, form).into())],
         };
-        Ok(Self { steps })
-    }
-
-    /// How many segments the text has. It is quick for a text without any syntax.
-    pub fn count(marked: Marked<'a>, syntax: Syntax, form: Option<&PluralForm>, rules: &Rules) -> usize {
-        if crate::placeholder::scan(marked.text, syntax.is_message).next().is_none() && !marked.text.contains('{') {
-            return crate::has_words(marked.text).into();
-        }
-        Self::parse(marked, syntax, form, rules).map_or(0, |mut message| message.segments_mut().count())
+        Ok(Self { plain: None, steps })
     }
 
     /// The segments, whose id, location and context are the caller's to fill in. The branches of a choice
     /// come with a `disambiguation` that names them.
     pub fn segments_mut(&mut self) -> impl Iterator<Item = &mut Segment> {
-        self.steps.iter_mut().filter_map(|step| match step {
+        let leaves = self.steps.iter_mut().filter_map(|step| match step {
             Step::Leaf(leaf) if leaf.has_words => Some(&mut leaf.segment),
             _ => None,
-        })
+        });
+        self.plain.iter_mut().map(|plain| &mut plain.segment).chain(leaves)
     }
 
     pub fn into_segments(self) -> impl Iterator<Item = Segment> {
-        self.steps.into_iter().filter_map(|step| match step {
+        let leaves = self.steps.into_iter().filter_map(|step| match step {
             Step::Leaf(leaf) if leaf.has_words => Some(leaf.segment),
             _ => None,
-        })
+        });
+        self.plain.map(|plain| plain.segment).into_iter().chain(leaves)
     }
 
     /// Writes the text with one target for each segment. A target must have passed the checks; a segment
     /// without one keeps its source.
     pub fn render(&self, targets: &[Option<&Content>]) -> Vec<Part> {
         let mut targets = targets.iter().copied();
+        if let Some(plain) = &self.plain {
+            return plain.render(targets.next().flatten());
+        }
         let mut writer = render::Writer::default();
         for step in &self.steps {
             match step {

@@ -84,7 +84,8 @@ pub(super) fn in_message(text: &str) -> Found<'_> {
 /// A run of emoji, with their joiners, skin tones and flags.
 pub(super) fn emoji(text: &str) -> Found<'_> {
     let mut characters = text.chars();
-    let first = characters.next()?;
+    // Dashes, quotes and the ellipsis come before the first emoji.
+    let first = characters.next().filter(|&first| first >= '‼')?;
     let is_picture = |character: char| {
         use EmojiStatus::{EmojiOther, EmojiOtherAndEmojiComponent};
         // The others, such as ™ and digits, are text unless a selector follows.

@@ -8,7 +8,7 @@ mod variable;
 
 use std::ops::Range;
 
-use crate::CodeKind;
+use crate::{ByteSet, CodeKind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Placeholder<'a> {
@@ -57,8 +57,10 @@ pub(crate) fn scan(text: &str, is_message: bool) -> impl Iterator<Item = Placeho
     std::iter::from_fn(move || {
         let mut at = done;
         loop {
-            at += text.as_bytes()[at..].iter().position(|&byte| MAY_START[usize::from(byte)])?;
-            if let Some(found) = find_at(text, at, done, is_message) {
+            at += MAY_START.find(&text.as_bytes()[at..])?;
+            // Most full stops and colons are the sentence's own.
+            let is_punctuation = matches!(text.as_bytes()[at..], [b'.' | b':'] | [b'.' | b':', b' ', ..]);
+            if !is_punctuation && let Some(found) = find_at(text, at, done, is_message) {
                 done = found.range.end;
                 return Some(found);
             }
@@ -68,17 +70,8 @@ pub(crate) fn scan(text: &str, is_message: bool) -> impl Iterator<Item = Placeho
     })
 }
 
-const MAY_START: [bool; 256] = {
-    let mut table = [false; 256];
-    // The last three lead the UTF-8 of symbols and emoji.
-    let starts = b"%{$<&:@.`|\\[]*\xE2\xE3\xF0";
-    let mut index = 0;
-    while index < starts.len() {
-        table[starts[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
+/// The last three lead the UTF-8 of symbols and emoji.
+const MAY_START: ByteSet = ByteSet::of(b"%{$<&:@.`|\\[]*\xE2\xE3\xF0");
 
 /// An address is noticed in its middle, so it may begin before `at`, though not before `floor`.
 fn find_at(text: &str, at: usize, floor: usize, is_message: bool) -> Option<Placeholder<'_>> {

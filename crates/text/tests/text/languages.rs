@@ -1,6 +1,6 @@
 //! Language tags and names, plural forms and word counts.
 
-use tolka_text::{Language, Plurals, count_words};
+use tolka_text::{Language, Plurals, count_words, is_letter, is_letter_or_digit};
 
 use crate::language;
 
@@ -67,4 +67,12 @@ fn an_accented_name_does_not_change_the_detected_language() {
     assert!(Language::detect(english).is_none_or(|language| language.tag() == "en"));
     let french = "Notre boutique ouvre le matin et ferme le soir, du lundi au samedi, sauf pendant les jours fériés.";
     assert_eq!(Language::detect(french), Some(language("fr")));
+}
+
+#[test]
+fn letters_are_those_of_unicode() {
+    for character in '\0'..='\u{FFFF}' {
+        let expected = (character.is_alphabetic(), character.is_alphanumeric());
+        assert_eq!((is_letter(character), is_letter_or_digit(character)), expected, "{character:?}");
+    }
 }

@@ -80,7 +80,7 @@ pub(super) fn reconcile(task: &Task, source: &Document) -> Result<Outcome> {
 
 /// Takes a translation as it is. With as many paragraphs as the source, each is taken for the one in its place.
 fn adopt(source: &Document, target: &[Paragraph], origin: Origin) -> Result<Vec<Record>> {
-    let rendered = source.translate(&Translations::new())?;
+    let rendered = source.translate(&Translations::default())?;
     let is_parallel = source.paragraphs.len() == target.len();
     let record = |(index, paragraph): (usize, &Paragraph)| Record {
         target: if is_parallel { text(&target[index]) } else { text(paragraph).min(Hash(1)) },
@@ -94,7 +94,7 @@ impl Rebuild<'_> {
     /// `earlier` are the records that hold as long as the file is not written.
     fn finish(&self, outcome: &mut Outcome, options: &Options, earlier: Vec<Record>) -> Result<()> {
         let (task, paragraphs) = (self.task, &self.source.paragraphs);
-        let (mut all, mut records, mut is_answered) = (Translations::new(), Vec::new(), false);
+        let (mut all, mut records, mut is_answered) = (Translations::default(), Vec::new(), false);
         for (slot, paragraph) in self.slots.iter().zip(paragraphs) {
             let line =
                 slot.held.as_ref().and_then(|held| self.target[held.paragraphs.start.min(self.target.len() - 1)].line);

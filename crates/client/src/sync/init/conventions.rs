@@ -40,8 +40,9 @@ fn format_of(path: &str) -> &'static str {
 
 /// Stricter than the standard, by which most short words are a language.
 fn language(tag: &str) -> Option<Language> {
-    let is_named = |language: &Language| Language::all().iter().any(|named| named.base() == language.base());
-    Language::from_tag(tag).filter(|_| tag.starts_with(|first: char| first.is_ascii_lowercase())).filter(is_named)
+    Language::from_tag(tag)
+        .filter(|_| tag.starts_with(|first: char| first.is_ascii_lowercase()))
+        .filter(Language::is_listed)
 }
 
 impl<'a> Finder<'a> {

@@ -4,7 +4,7 @@ use tolka_text::CodeKind;
 use tolka_text::message::Role;
 
 use super::escape::{Fragment, Quote, fragments};
-use super::tag::{Attribute, Delimiter, Tag};
+use super::tag::{Attribute, Delimiter, Tag, in_lower_case};
 use crate::Result;
 use crate::markup::flow::Flow;
 use crate::markup::run::{Code, Run};
@@ -48,7 +48,7 @@ pub(crate) const PROSE_PROPERTIES: [&str; 12] = [
 
 fn is_prose(tag: &Tag, name: &str) -> bool {
     let is_component = tag.name.starts_with(|first: char| first.is_ascii_uppercase());
-    match (&*tag.name, &*name.to_ascii_lowercase()) {
+    match (&*tag.name, &*in_lower_case(name)) {
         // A style sheet's title is the name of the set that it belongs to.
         ("style", _) => false,
         ("link", "title") => !tag.has("rel", &["stylesheet"]),

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use html5gum::{Token, Tokenizer};
-use tolka_text::CodeKind;
 use tolka_text::message::Role;
+use tolka_text::{ByteSet, CodeKind};
 
 use crate::markup::template::Template;
 
 const LONGEST_REFERENCE: usize = 34;
+const RESERVED: ByteSet = ByteSet::of(b"&<>\"'|{%\n\r");
 
 /// What surrounds a text, and so cannot appear in it.
 #[derive(Clone, Copy)]
@@ -23,21 +24,19 @@ impl Quote {
 }
 
 pub(crate) fn escape(text: &str, quote: Quote, out: &mut String) {
-    for character in text.chars() {
-        match character {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '"' if quote.mark == Some('"') => out.push_str("&quot;"),
-            '\'' if quote.mark == Some('\'') => out.push_str("&#39;"),
-            '|' if quote.is_in_cell => out.push_str("&#124;"),
-            // It would start a template's tag.
-            '{' | '%' if out.ends_with('{') => out.push_str(&reference(character)),
-            // A blank line would end a block of HTML in Markdown.
-            '\n' | '\r' => out.push(' '),
-            _ => out.push(character),
-        }
-    }
+    RESERVED.escape(text, out, |character, out| match character {
+        '&' => out.push_str("&amp;"),
+        '<' => out.push_str("&lt;"),
+        '>' => out.push_str("&gt;"),
+        '"' if quote.mark == Some('"') => out.push_str("&quot;"),
+        '\'' if quote.mark == Some('\'') => out.push_str("&#39;"),
+        '|' if quote.is_in_cell => out.push_str("&#124;"),
+        // It would start a template's tag.
+        '{' | '%' if out.ends_with('{') => out.push_str(&reference(character)),
+        // A blank line would end a block of HTML in Markdown.
+        '\n' | '\r' => out.push(' '),
+        _ => out.push(character),
+    });
 }
 
 pub(crate) fn reference(character: char) -> String {

@@ -10,7 +10,7 @@ const LANGUAGE_ATTRIBUTES: [&str; 2] = ["lang", "xml:lang"];
 
 pub(crate) struct Languages {
     source: Option<Language>,
-    was_right_to_left: bool,
+    old_direction: &'static str,
     has_root: bool,
     /// Where a `meta` element could name the encoding.
     charset_place: Option<usize>,
@@ -20,17 +20,13 @@ pub(crate) struct Languages {
 impl Languages {
     pub(crate) fn new(pass: &Pass) -> Self {
         let source = pass.options().source.clone().or(pass.declared_source.clone());
-        let was_right_to_left = source.as_ref().is_some_and(Language::is_right_to_left);
-        Self { source, was_right_to_left, has_root: false, charset_place: None, has_charset: false }
+        let old_direction = source.as_ref().map_or("ltr", Language::direction);
+        Self { source, old_direction, has_root: false, charset_place: None, has_charset: false }
     }
 
     pub(super) fn charset_goes_after(&mut self, at: usize) {
         self.charset_place = Some(at);
     }
-}
-
-fn direction(is_right_to_left: bool) -> &'static str {
-    if is_right_to_left { "rtl" } else { "ltr" }
 }
 
 impl Flow<'_, '_, '_> {
@@ -63,8 +59,8 @@ impl Flow<'_, '_, '_> {
             return;
         }
         self.set_languages(tag);
-        if tag.has("dir", &[direction(self.languages.was_right_to_left)]) && !tag.name.starts_with("bd") {
-            self.set(tag, "dir", direction(target.is_right_to_left()));
+        if tag.has("dir", &[self.languages.old_direction]) && !tag.name.starts_with("bd") {
+            self.set(tag, "dir", target.direction());
         }
     }
 
@@ -81,10 +77,12 @@ impl Flow<'_, '_, '_> {
         let charset_place = if tag.name == "html" { Some(tag.span.end) } else { self.languages.charset_place };
         let has_charset = self.languages.has_charset || self.splice.text().starts_with("<?xml");
         self.languages = Languages { has_root: true, charset_place, has_charset, ..Languages::new(self.pass) };
-        self.languages.was_right_to_left |= tag.has("dir", &["rtl"]);
+        if tag.has("dir", &["rtl"]) {
+            self.languages.old_direction = "rtl";
+        }
         self.set_languages(tag);
         if target.is_right_to_left() || tag.has("dir", &["rtl"]) {
-            self.set(tag, "dir", direction(target.is_right_to_left()));
+            self.set(tag, "dir", target.direction());
         }
     }
 

@@ -68,6 +68,10 @@ impl<'a> Tag<'a> {
     }
 }
 
+pub(super) fn in_lower_case(name: &str) -> Cow<'_, str> {
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
+}
+
 struct Cursor<'a> {
     text: &'a str,
     at: usize,
@@ -80,6 +84,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
+    #[inline]
     fn eat(&mut self, prefix: &str) -> bool {
         let is_there = self.rest().starts_with(prefix);
         self.at += if is_there { prefix.len() } else { 0 };
@@ -103,14 +108,13 @@ impl<'a> Cursor<'a> {
     fn name(&mut self) -> &'a str {
         match self.is_jsx {
             true => self.take_until(|byte| !byte.is_ascii_alphanumeric() && !b"_-.:$".contains(&byte)),
-            false => self.take_until(|byte| byte.is_ascii_whitespace() || b"/>=".contains(&byte)),
+            false => self.take_until(|byte| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>' | b'=')),
         }
     }
 
     fn tag(mut self) -> Option<Tag<'a>> {
         let (is_end, name) = (self.eat("/"), self.name());
-        let is_folded = !self.is_jsx && name.bytes().any(|byte| byte.is_ascii_uppercase());
-        let name = if is_folded { name.to_ascii_lowercase().into() } else { name.into() };
+        let name = if self.is_jsx { name.into() } else { in_lower_case(name) };
         let mut attributes = Vec::new();
         loop {
             let attributes_end = self.base + self.at;
@@ -142,7 +146,11 @@ impl<'a> Cursor<'a> {
         let (start, value, delimiter) = match *self.rest().as_bytes().first()? {
             quote @ (b'"' | b'\'') => {
                 self.at += 1;
-                let value = self.take_until(|byte| byte == quote);
+                let plain = memchr::memchr3(quote, b'{', b'<', self.rest().as_bytes());
+                let from = self.at;
+                self.at += plain?;
+                self.take_until(|byte| byte == quote);
+                let value = &self.text[from..self.at];
                 self.at += self.rest().get(..1)?.len();
                 (start + 1, value, Delimiter::Quote(quote.into()))
             }

@@ -11,6 +11,7 @@ use super::escape::escape_title;
 use super::reader::Reader;
 use crate::Result;
 use crate::markup::run::{Code, Run, Spelling};
+use crate::plain::wrap::single_spaced;
 use crate::unit::Unit;
 
 /// A link or an image whose end is still to come.
@@ -89,7 +90,7 @@ impl Reader<'_, '_, '_> {
             return Ok(());
         }
         let location = format!("line {}, title", self.flow.splice.line(span.start));
-        let title = title.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        let title = single_spaced(title);
         if let Some(translated) = self.flow.pass.text(&Unit::prose(&location), &title)? {
             self.flow.splice.replace(span, escape_title(&translated.value, closer, self.place));
         }

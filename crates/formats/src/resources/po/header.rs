@@ -61,12 +61,14 @@ impl<'m> Header<'m, '_> {
 
     /// How the file spells each line, so that those that do not change keep their breaks.
     fn spellings(self, newline: &str) -> HashMap<String, String> {
-        let pieces = self.0.map_or(&[][..], |message| &message.targets[0].pieces);
+        let fields = self.0.iter().map(|message| &message.targets[0]);
+        let pieces =
+            Vec::from_iter(fields.flat_map(|field| field.earlier_pieces.iter().copied().chain([field.last_piece])));
         let spell = |line: &[&str]| {
             line.iter().filter(|piece| !piece.is_empty()).flat_map(|piece| [newline, "\"", piece, "\""]).collect()
         };
         let lines = pieces.split_inclusive(|piece| piece.ends_with("\\n"));
-        lines.map(|line| (unescape(line).into_owned(), spell(line))).collect()
+        lines.map(|line| (unescape(line, "").into_owned(), spell(line))).collect()
     }
 }
 

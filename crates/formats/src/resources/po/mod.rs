@@ -32,7 +32,8 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     header.get("X-Source-Language").into_iter().for_each(|tag| pass.declare_source(tag));
     pass.report.is_bilingual = true;
     pass.layout.group(&[""; 0], 0..splice.text().len(), header.0.map_or(0, |header| header.span.end), "");
-    (0..splice.text().matches("\n#~ msgid ").count()).for_each(|_| pass.report.skip("obsolete entries"));
+    memchr::memmem::find_iter(splice.text().as_bytes(), "\n#~ msgid ")
+        .for_each(|_| pass.report.skip("obsolete entries"));
 
     let catalogue = Catalogue::new(splice, pass, header, &messages);
     let (kept_before, mut is_changed, mut untranslated) = (pass.kept.len(), false, Vec::new());
@@ -118,13 +119,15 @@ impl<'a> Catalogue<'a> {
     /// The texts of all targets, if any is new and none is missing.
     fn offer(&self, splice: &Splice, pass: &mut Pass, message: &Message) -> Result<Option<Translated<Vec<String>>>> {
         let context = message.context.as_ref().map(|context| &*context.text);
-        list(message, splice, pass);
+        if pass.layout.is_wanted() {
+            list(message, splice, pass);
+        }
         let note = comment::note(message.comments("#."));
         let unit = Unit {
             syntax: self.syntax(message),
             note: Some(&note),
             disambiguation: context,
-            max_length: message.flags().find_map(|flag| flag.strip_prefix("max-length:")?.parse().ok()),
+            max_length: message.flags.iter().find_map(|flag| flag.strip_prefix("max-length:")?.parse().ok()),
             ..Unit::keyed(&message.id.text)
         };
         let is_usable = self.holds_forms(message) && !message.has_flag("fuzzy") && !pass.ignores_targets();
@@ -169,13 +172,14 @@ impl<'a> Catalogue<'a> {
     }
 
     fn source<'m>(&self, message: &'m Message, id: &'m str, index: usize) -> &'m str {
-        let is_key = !id.contains(' ') && id.trim_matches(['.', '_']).contains(['.', '_']);
+        let is_key = || !id.contains(' ') && id.trim_matches(['.', '_']).contains(['.', '_']);
         let text = &message.targets[index].text;
-        if self.targets_source && is_key && !text.is_empty() { text } else { id }
+        if self.targets_source && is_key() && !text.is_empty() { text } else { id }
     }
 
     fn syntax(&self, message: &Message) -> Syntax {
-        let is_any = |names: &[&str]| message.flags().any(|flag| names.contains(&flag.trim_end_matches("-format")));
+        let formats = message.flags.iter().filter_map(|flag| flag.strip_suffix("-format"));
+        let is_any = |names: &[&str]| formats.clone().any(|format| names.contains(&format));
         Syntax {
             numbers_arguments: is_any(&NUMBERED_PRINTF) && !is_any(&UNNUMBERED_PRINTF),
             always_printf: is_any(&NUMBERED_PRINTF) || is_any(&UNNUMBERED_PRINTF),
@@ -195,8 +199,8 @@ impl<'a> Catalogue<'a> {
             Some(_) => wrapping.field(&format!("msgstr[{index}]"), text, &message.id),
             None => wrapping.field("msgstr", text, &message.id),
         };
-        let fields: Vec<_> = texts.iter().enumerate().map(field).collect();
-        splice.replace(message.targets_span(), fields.join(splice.newline()));
+        let fields = texts.iter().enumerate().map(field).reduce(|all, next| all + splice.newline() + &next);
+        splice.replace(message.targets_span(), fields.unwrap_or_default());
         set_fuzzy(splice, message, is_fuzzy);
     }
 }
@@ -214,7 +218,7 @@ fn list(message: &Message, splice: &Splice, pass: &mut Pass) {
 /// Also drops the earlier source (`#|`), which explained the target that is now gone.
 fn set_fuzzy(splice: &mut Splice, message: &Message, is_fuzzy: bool) {
     let mut is_missing = is_fuzzy && !message.has_flag("fuzzy");
-    for comment in &message.comments {
+    for comment in message.comments.iter().filter(|comment| matches!(comment.as_bytes(), [_, b',' | b'|', ..])) {
         let span = splice.span_of(comment);
         let next_line = splice.text().len() - splice.text()[span.end..].trim_start().len();
         match comment.strip_prefix("#,") {

@@ -8,11 +8,11 @@ use crate::Result;
 use crate::resources::quoted;
 use crate::splice::{Splice, lines};
 
-#[derive(Default)]
 pub(super) struct Message<'a> {
     /// From the first comment to the last quote.
     pub(super) span: Range<usize>,
     pub(super) comments: Vec<&'a str>,
+    pub(super) flags: Vec<&'a str>,
     pub(super) context: Option<Field<'a>>,
     pub(super) id: Field<'a>,
     pub(super) plural: Option<Field<'a>>,
@@ -20,12 +20,12 @@ pub(super) struct Message<'a> {
     pub(super) targets: Vec<Field<'a>>,
 }
 
-#[derive(Default)]
 pub(super) struct Field<'a> {
     /// From the keyword to the last quote.
     pub(super) span: Range<usize>,
-    /// Each string as it is spelled, without its quotes.
-    pub(super) pieces: Vec<&'a str>,
+    /// Each string as it is spelled, without its quotes. Most fields have only the last.
+    pub(super) earlier_pieces: Vec<&'a str>,
+    pub(super) last_piece: &'a str,
     pub(super) text: Cow<'a, str>,
 }
 
@@ -35,12 +35,8 @@ impl<'a> Message<'a> {
         self.comments.iter().filter_map(move |comment| comment.strip_prefix(marker))
     }
 
-    pub(super) fn flags(&self) -> impl Iterator<Item = &'a str> {
-        self.comments("#,").flat_map(|line| line.split(',')).map(str::trim)
-    }
-
     pub(super) fn has_flag(&self, name: &str) -> bool {
-        self.flags().any(|flag| flag == name)
+        self.flags.contains(&name)
     }
 
     /// Its context and its id, joined as gettext itself does.
@@ -66,7 +62,7 @@ impl<'a> Message<'a> {
 
 pub(super) fn parse<'a>(splice: &Splice<'a>) -> Result<Vec<Message<'a>>> {
     let mut parser = Parser { splice, rest: splice.text().trim_start() };
-    let mut messages = Vec::new();
+    let mut messages = Vec::with_capacity(memchr::memmem::find_iter(parser.rest.as_bytes(), "msgid ").count());
     loop {
         let mut comments = Vec::new();
         while parser.rest.starts_with('#') {
@@ -99,7 +95,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn skip(&mut self, length: usize) {
-        self.rest = self.rest[length..].trim_start();
+        self.rest = self.rest[length..].trim_ascii_start();
     }
 
     fn message(&mut self, comments: Vec<&'a str>) -> Result<Message<'a>> {
@@ -111,7 +107,9 @@ impl<'a> Parser<'_, 'a> {
         while plural.is_some() && self.rest.starts_with("msgstr") {
             targets.push(self.expect(&format!("msgstr[{}]", targets.len()))?);
         }
-        Ok(Message { span: start..targets[targets.len() - 1].span.end, comments, context, id, plural, targets })
+        let flag_lines = comments.iter().filter_map(|comment| comment.strip_prefix("#,"));
+        let flags = flag_lines.flat_map(|line| line.split(',')).map(str::trim).collect();
+        Ok(Message { span: start..targets[targets.len() - 1].span.end, comments, flags, context, id, plural, targets })
     }
 
     fn expect(&mut self, keyword: &str) -> Result<Field<'a>> {
@@ -120,20 +118,27 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
+    #[inline]
     fn field(&mut self, keyword: &str) -> Result<Option<Field<'a>>> {
-        if !self.rest.strip_prefix(keyword).is_some_and(|rest| rest.trim_start().starts_with('"')) {
-            return Ok(None);
+        match self.rest.strip_prefix(keyword).map(str::trim_ascii_start) {
+            Some(strings) if strings.starts_with('"') => self.strings(strings).map(Some),
+            _ => Ok(None),
         }
-        let mut field = Field { span: self.at()..self.at(), ..Field::default() };
-        self.skip(keyword.len());
-        while self.rest.starts_with('"') {
-            let piece = quoted::inside(self.rest).filter(|piece| !piece.contains('\n'));
+    }
+
+    /// Reads the strings that follow a keyword.
+    fn strings(&mut self, strings: &'a str) -> Result<Field<'a>> {
+        let (start, mut earlier_pieces) = (self.at(), Vec::new());
+        self.rest = strings;
+        loop {
+            let piece = quoted::inside(self.rest).filter(|piece| memchr::memchr(b'\n', piece.as_bytes()).is_none());
             let piece = piece.ok_or_else(|| self.splice.error(self.at(), "this string has no closing quote"))?;
-            field.pieces.push(piece);
-            field.span.end = self.at() + piece.len() + 2;
+            let span = start..self.at() + piece.len() + 2;
             self.skip(piece.len() + 2);
+            if !self.rest.starts_with('"') {
+                return Ok(Field { span, text: unescape(&earlier_pieces, piece), earlier_pieces, last_piece: piece });
+            }
+            earlier_pieces.push(piece);
         }
-        field.text = unescape(&field.pieces);
-        Ok(Some(field))
     }
 }

@@ -79,8 +79,10 @@ fn forms(formula: &Formula, plurals: &Plurals) -> Option<Vec<PluralForm>> {
         covered[formula.index(number)?].push(number);
     }
     let form = |numbers: &Vec<u64>| {
-        let share = |category: &PluralCategory| numbers.iter().filter(|&&n| plurals.category(n) == *category).count();
-        let category = PluralCategory::ALL.into_iter().max_by_key(share).unwrap_or(PluralCategory::Other);
+        let mut shares = [0; PluralCategory::ALL.len()];
+        numbers.iter().for_each(|&number| shares[plurals.category(number) as usize] += 1);
+        let category =
+            PluralCategory::ALL.into_iter().max_by_key(|&it| shares[it as usize]).unwrap_or(PluralCategory::Other);
         PluralForm::covering(category, numbers)
     };
     Some(covered.iter().map(form).collect())

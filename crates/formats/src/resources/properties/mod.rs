@@ -6,6 +6,7 @@ mod parser;
 use std::fmt::Write;
 use std::ops::Range;
 
+use tolka_text::ByteSet;
 use tolka_text::message::{Marked, Syntax};
 
 use super::access_key::AccessKeys;
@@ -19,6 +20,7 @@ use choice::Choice;
 use parser::{Entry, decode};
 
 const NARROWEST_LINE: usize = 60;
+const RESERVED: ByteSet = ByteSet::of(b"\\").and_controls().and(0x7F..=0xFF);
 
 pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let text = splice.text();
@@ -49,7 +51,7 @@ pub(super) fn walk(splice: &mut Splice, pass: &mut Pass) -> Result<()> {
             None => pass.text(&unit, &source)?.map(|translated| translated.value),
         };
         if let Some(translated) = translated.filter(|translated| *translated != source) {
-            splice.replace(entry.value.clone(), continued(&spelling.escape(&translated), &entry.value, splice));
+            splice.replace(entry.value.clone(), continued(spelling.escape(&translated), &entry.value, splice));
         }
     }
     Ok(())
@@ -64,7 +66,7 @@ struct Spelling {
 impl Spelling {
     fn of(splice: &Splice, entries: &[Entry]) -> Self {
         let text = splice.text();
-        let digits = text.split("\\u").skip(1).flat_map(|rest| rest.chars().take(4));
+        let digits = memchr::memmem::find_iter(text.as_bytes(), "\\u").flat_map(|at| text[at + 2..].chars().take(4));
         Self {
             is_ascii: splice.was_legacy()
                 || entries.iter().all(|entry| text[entry.key.start..entry.value.end].is_ascii()),
@@ -92,36 +94,28 @@ impl Spelling {
 
     fn escape(&self, text: &str) -> String {
         let mut escaped = String::with_capacity(text.len() + 8);
-        for character in text.chars() {
-            match character {
-                '\\' => escaped.push_str("\\\\"),
-                '\n' => escaped.push_str("\\n"),
-                '\r' => escaped.push_str("\\r"),
-                '\t' => escaped.push_str("\\t"),
-                ' ' | '=' | ':' if escaped.is_empty() => escaped.extend(['\\', character]),
-                ' '..='~' => escaped.push(character),
-                _ if self.is_ascii || character.is_control() => self.push_units(character, &mut escaped),
-                _ => escaped.push(character),
-            }
+        if text.starts_with([' ', '=', ':']) {
+            escaped.push('\\');
         }
+        RESERVED.escape(text, &mut escaped, |character, out| match character {
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ if self.is_ascii || character.is_control() => self.push_units(character, out),
+            _ => out.push(character),
+        });
         escaped
     }
 }
 
 /// Breaks a value into continuation lines if its source has them, with the same indent.
-fn continued(escaped: &str, source: &Range<usize>, splice: &Splice) -> String {
+fn continued(escaped: String, source: &Range<usize>, splice: &Splice) -> String {
     let raw = &splice.text()[source.clone()];
-    let Some(second) = lines(raw).nth(1) else { return escaped.to_owned() };
+    let Some(second) = lines(raw).nth(1) else { return escaped };
     let indent = &second[..second.len() - second.trim_start_matches(parser::BLANKS).len()];
     let columns = lines(raw).map(|line| wrap::width(line.trim())).max().unwrap_or(0).max(NARROWEST_LINE);
-    let (mut out, mut used) = (String::new(), 0);
-    for word in wrap::words(escaped) {
-        if used > 0 && used + wrap::width(word) > columns {
-            out.extend(["\\", splice.newline(), indent]);
-            used = 0;
-        }
-        used += wrap::width(word);
-        out.push_str(word);
-    }
+    let mut out = String::new();
+    wrap::continue_lines(&escaped, columns, &["\\", splice.newline(), indent].concat(), &mut out);
     out
 }

@@ -3,11 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use tolka_text::ByteSet;
+
 use crate::Result;
 use crate::resources::quoted;
 use crate::splice::{Splice, lines};
 
 pub(super) const BLANKS: [char; 3] = [' ', '\t', '\x0C'];
+const KEY_ENDS: ByteSet = ByteSet::of(b"=: \t\x0C\r\n\\");
+const VALUE_ENDS: ByteSet = ByteSet::of(b"\r\n\\");
 
 pub(super) struct Entry {
     pub(super) key: Range<usize>,
@@ -27,20 +31,19 @@ pub(super) fn parse(splice: &Splice) -> Result<Vec<Entry>> {
             rest = &rest[lines(rest).next().map_or(0, str::len)..];
             continue;
         }
-        let after_key = skip_until(splice, rest, &['=', ':', ' ', '\t', '\x0C', '\r', '\n', '\\'])?;
+        let after_key = skip_until(splice, rest, &KEY_ENDS)?;
         let separator = skip_blanks(after_key);
         let value = skip_blanks(separator.strip_prefix(['=', ':']).unwrap_or(separator));
-        let after_value = skip_until(splice, value, &['\r', '\n', '\\'])?;
+        let after_value = skip_until(splice, value, &VALUE_ENDS)?;
         entries.push(Entry { key: offset(rest)..offset(after_key), value: offset(value)..offset(after_value) });
         rest = after_value;
     }
 }
 
 /// Skips to the first unescaped one of `stops`, which include the backslash.
-fn skip_until<'a>(splice: &Splice, mut rest: &'a str, stops: &[char]) -> Result<&'a str> {
+fn skip_until<'a>(splice: &Splice, mut rest: &'a str, stops: &ByteSet) -> Result<&'a str> {
     loop {
-        rest = &rest
-            [rest.bytes().position(|byte| stops.iter().any(|&stop| stop == char::from(byte))).unwrap_or(rest.len())..];
+        rest = stops.split(rest).1;
         let Some(escape) = rest.strip_prefix('\\') else { return Ok(rest) };
         if escape.starts_with('u') && unicode(escape).is_none() {
             let at = splice.text().len() - rest.len();

@@ -25,6 +25,7 @@ pub(super) fn is_chrome(root: &Entry) -> bool {
 }
 
 pub(super) fn message<'t, 'a>(entry: &'t Entry<'a>, is_chrome: bool) -> Option<Message<'t, 'a>> {
+    entry.members().first()?;
     let member = (entry.get("message").filter(|_| is_chrome))
         .or_else(|| entry.get("defaultMessage").filter(|member| member.text().is_some() && is_formatjs(entry)))
         .or_else(|| listed_id(entry).and_then(|_| entry.get("translation")));

@@ -10,6 +10,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
+use tolka_text::ByteSet;
+
 use super::comment;
 use crate::splice::Splice;
 pub(super) use setting::{enter_language, follow_target, is_language_tag, setting_kind};
@@ -97,6 +99,9 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn note(&self, file: &str) -> String {
+        if self.outer == self.span {
+            return String::new();
+        }
         comment::note([&file[self.outer.start..self.span.start], &file[self.span.end..self.outer.end]])
     }
 }
@@ -121,18 +126,18 @@ pub(super) fn is_printable(character: char) -> bool {
 
 /// A string in the escapes that JSON, YAML and TOML have in common.
 pub(super) fn double_quoted(text: &str) -> String {
-    let (plain, rest) = super::quoted::split_plain(text);
-    let mut quoted = String::with_capacity(text.len() + 2) + "\"" + plain;
-    for character in rest.chars() {
-        match character {
-            '"' | '\\' => quoted.extend(['\\', character]),
-            '\n' => quoted.push_str("\\n"),
-            '\r' => quoted.push_str("\\r"),
-            '\t' => quoted.push_str("\\t"),
-            _ if is_printable(character) => quoted.push(character),
-            _ => drop(write!(quoted, "\\u{:04x}", u32::from(character))),
-        }
-    }
+    /// The last three lead the characters beyond ASCII that are not printable.
+    const RESERVED: ByteSet = ByteSet::of(b"\"\\\x7F\xC2\xE2\xEF").and_controls();
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
+    RESERVED.escape(text, &mut quoted, |character, out| match character {
+        '"' | '\\' => out.extend(['\\', character]),
+        '\n' => out.push_str("\\n"),
+        '\r' => out.push_str("\\r"),
+        '\t' => out.push_str("\\t"),
+        _ if is_printable(character) => out.push(character),
+        _ => drop(write!(out, "\\u{:04x}", u32::from(character))),
+    });
     quoted.push('"');
     quoted
 }

@@ -1,7 +1,6 @@
 //! Plural messages whose forms are entries of one map: `one` and `other`, or i18next's `cup_one` and `cup_other`.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use tolka_text::message::Rules;
 use tolka_text::{PluralCategory, PluralForm};
 
@@ -37,16 +36,19 @@ pub(super) struct Member<'t, 'a> {
 
 /// The plural messages among the entries of a map.
 pub(super) fn find<'t, 'a>(map: &'t Collection<'a>, rules: &Rules) -> Vec<Plural<'t, 'a>> {
-    let mut groups: HashMap<(&str, Naming), Vec<Member>> = HashMap::new();
+    let mut groups: HashMap<(&str, Naming), Vec<Member>> = HashMap::default();
     let texts = || map.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry, entry.scalar()?)));
     for (index, entry, scalar) in texts() {
-        let (name, last) = entry.key.rsplit_once('_').unwrap_or(("", &entry.key));
-        let form = match (PluralCategory::from_name(last), last.parse::<usize>()) {
-            (Some(category), _) if !name.is_empty() || last == entry.key => Some((Naming::Category, category)),
+        let split = memchr::memrchr(b'_', entry.key.as_bytes()).map(|at| (&entry.key[..at], &entry.key[at + 1..]));
+        let (name, last) = split.unwrap_or(("", &entry.key));
+        let form = match PluralCategory::from_name(last) {
+            Some(category) if !name.is_empty() || last == entry.key => Some((Naming::Category, category)),
             _ if name.is_empty() => None,
             _ if last == "plural" => Some((Naming::Legacy, PluralCategory::Other)),
-            (_, Ok(number)) => rules.cardinal.integer_forms().nth(number).map(|form| (Naming::Legacy, form.category)),
-            _ => None,
+            _ => {
+                let form = last.parse().ok().and_then(|number| rules.cardinal.integer_forms().nth(number));
+                form.map(|form| (Naming::Legacy, form.category))
+            }
         };
         if let Some((naming, category)) = form {
             let suffix = entry.key.len() - name.len();

@@ -1,8 +1,8 @@
 //! Offers the texts of a tree under their key paths, and reports where its entries are.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use tolka_text::PluralCategory;
 use tolka_text::message::{Marked, Syntax};
 
@@ -23,14 +23,24 @@ const LONGEST_PREFIX: usize = 2048;
 
 pub(in crate::resources) fn walk(splice: &mut Splice, pass: &mut Pass, roots: &[&Entry], quote: Quote) -> Result<()> {
     let (cited, access_keys) = (cited_keys(splice.text()), AccessKeys::of(splice.text()));
-    let mut walker =
-        Walker { splice, pass, quote, cited, access_keys, is_chrome: false, is_prose: false, path: Vec::new() };
+    let mut walker = Walker {
+        splice,
+        pass,
+        quote,
+        cited,
+        access_keys,
+        is_chrome: false,
+        is_prose: false,
+        path: Vec::new(),
+        key: String::new(),
+    };
     roots.iter().try_for_each(|root| walker.root(root))
 }
 
 /// The last names of the keys that i18next messages include with `$t(key)`.
 fn cited_keys(file: &str) -> HashSet<&str> {
-    let keys = file.split("$t(").skip(1).filter_map(|rest| rest.split([')', ',']).next());
+    let keys = memchr::memmem::find_iter(file.as_bytes(), "$t(").map(|at| &file[at + "$t(".len()..]);
+    let keys = keys.filter_map(|rest| rest.split([')', ',', '$']).next());
     keys.filter_map(|key| key.rsplit(['.', ':']).next()).collect()
 }
 
@@ -44,6 +54,8 @@ struct Walker<'w, 's, 'p, 't> {
     /// A list of nothing but strings has no keys that an app could ask for.
     is_prose: bool,
     path: Vec<Cow<'t, str>>,
+    /// The path, joined with dots.
+    key: String,
 }
 
 impl<'t> Walker<'_, '_, '_, 't> {
@@ -81,7 +93,7 @@ impl<'t> Walker<'_, '_, '_, 't> {
         let message = convention::message(entry, self.is_chrome && self.path.len() == 1);
         let message =
             message.filter(|message| !matches!(message, Message::Forms) || !self.takes_forms_singly(is_listed));
-        let description = entry.text_of("description").filter(|_| message.is_some());
+        let description = message.as_ref().and_then(|_| entry.text_of("description"));
         if description.is_some() {
             self.pass.report.skip(METADATA);
         }
@@ -109,14 +121,20 @@ impl<'t> Walker<'_, '_, '_, 't> {
     }
 
     fn within(&mut self, name: impl Into<Cow<'t, str>>, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if self.path.iter().map(|name| name.len()).sum::<usize>() > LONGEST_PREFIX {
+        if self.key.len() > LONGEST_PREFIX {
             return Err(Error::TooLarge(format!(
                 "The keys above an entry exceed {LONGEST_PREFIX} bytes. Shorten them."
             )));
         }
-        self.path.push(name.into());
+        let (name, length) = (name.into(), self.key.len());
+        if !self.path.is_empty() {
+            self.key.push('.');
+        }
+        self.key.push_str(&name);
+        self.path.push(name);
         walk(self)?;
         self.path.pop();
+        self.key.truncate(length);
         Ok(())
     }
 
@@ -147,7 +165,9 @@ impl<'t> Walker<'_, '_, '_, 't> {
         for (index, entry) in map.entries.iter().enumerate() {
             let plural = plural_at.get(&index);
             let name = plural.map_or(&*entry.key, |plural| if plural.name.is_empty() { "other" } else { plural.name });
-            let note = descriptions.get(name).map_or_else(|| entry.note(self.splice.text()), |&note| note.to_owned());
+            let note = descriptions
+                .get(name)
+                .map_or_else(|| entry.note(self.splice.text()).into(), |&note| Cow::Borrowed(note));
             let is_marker = self.path.is_empty() && setting::follow_target(entry, self.splice, self.pass, self.quote);
             self.within(name, |walker| {
                 if plural.is_none() && !is_marker && !convention::is_metadata(name) {
@@ -235,11 +255,10 @@ impl<'t> Walker<'_, '_, '_, 't> {
             self.pass.report.skip(comment::MARKED);
             return Ok(());
         }
-        let key = self.path.join(".");
         let parent = self.path.last().map_or("", |name| name);
         let forms = plural.forms(parent, self.pass.rules(), |key| self.cited.contains(key));
         let sources: Vec<_> = plural.members.iter().map(|member| (member.category, &*member.scalar.text)).collect();
-        let unit = Unit { note: Some(note), ..Unit::keyed(&key) };
+        let unit = Unit { note: Some(note), ..Unit::keyed(&self.key) };
         if let Some(depth) = depth.filter(|_| self.pass.is_template() && !self.pass.is_merging()) {
             let under =
                 |name: &str| self.path[..depth].iter().map(|name| name.to_string()).chain([name.into()]).collect();
@@ -256,16 +275,18 @@ impl<'t> Walker<'_, '_, '_, 't> {
     }
 
     fn text(&mut self, scalar: &Scalar, note: &str) -> Result<()> {
-        let key = self.path.join(".");
-        if let Some(kind) = setting::setting_kind(&key, &scalar.text).filter(|_| !self.is_prose) {
+        if let Some(kind) = setting::setting_kind(&self.key, &scalar.text).filter(|_| !self.is_prose) {
             self.pass.report.skip(kind);
             self.pass.layout.describe(|listed| listed.is_regional = kind == setting::PATTERNS);
             self.pass.layout.hold(Marked { text: &scalar.text, marks: &[] });
             return Ok(());
         }
         let message = Syntax { accelerator: self.access_keys.marker(&scalar.text), ..Syntax::MESSAGE };
-        let unit =
-            Unit { note: Some(note), syntax: if self.is_prose { Syntax::PROSE } else { message }, ..Unit::keyed(&key) };
+        let unit = Unit {
+            note: Some(note),
+            syntax: if self.is_prose { Syntax::PROSE } else { message },
+            ..Unit::keyed(&self.key)
+        };
         if let Some(translated) = self.pass.text(&unit, &scalar.text)? {
             scalar.replace(self.splice, &translated.value, self.quote);
         }

@@ -2,6 +2,8 @@
 
 mod scan;
 
+use tolka_text::ByteSet;
+
 use super::cell::{Cell, Row, check_column};
 use super::formulas::Formulas;
 use super::table::Table;
@@ -9,8 +11,11 @@ use super::walk::{Change, Content};
 use crate::Result;
 use crate::pass::Pass;
 use crate::splice::Splice;
+use crate::spreadsheet::{guard_formula, is_formula};
 pub(super) use scan::closing_quote;
 use scan::{Field, Fields, Quoting};
+
+const QUOTE: ByteSet = ByteSet::of(b"\"");
 
 /// A row is found again by its offset.
 type Record<'a> = Row<'a, usize, ()>;
@@ -113,18 +118,20 @@ impl Writer<'_, '_, '_> {
     }
 
     fn spell(&mut self, mut text: String, is_quoted: bool) -> String {
-        if text.trim_start().starts_with(['=', '+', '-', '@']) {
-            text.insert(0, '\'');
+        if is_formula(&text) {
+            text = guard_formula(text);
             self.pass.report.warn(
                 "A translation that starts with =, +, - or @ has an apostrophe before it, so that no spreadsheet \
                  takes it for a formula.",
             );
         }
-        let has_quote = if self.delimiter == b'\t' { text.trim_start().starts_with('"') } else { text.contains('"') };
+        let has_quote = if self.delimiter == b'\t' { text.trim_start().starts_with('"') } else { QUOTE.is_in(&text) };
         // A spreadsheet that splits at another delimiter must not find a formula after it either.
-        let hides_formula = text.split([',', ';']).skip(1).any(|rest| rest.starts_with(['=', '+', '-', '@']));
-        if is_quoted || has_quote || hides_formula || text.contains([char::from(self.delimiter), '\r', '\n']) {
-            format!("\"{}\"", self.splice.with_line_ends(&text).replace('"', "\"\""))
+        let hides_formula = || text.split([',', ';']).skip(1).any(|rest| !rest.starts_with(' ') && is_formula(rest));
+        if is_quoted || has_quote || hides_formula() || text.contains([char::from(self.delimiter), '\r', '\n']) {
+            let mut quoted = String::with_capacity(text.len() + 2) + "\"";
+            QUOTE.escape(&self.splice.with_line_ends(&text), &mut quoted, |_, out| out.push_str("\"\""));
+            quoted + "\""
         } else {
             text
         }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::splice::with_line_feeds;
+
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const SAMPLE_BYTES: usize = 1 << 16;
 const SAMPLE_RECORDS: usize = 100;
@@ -31,7 +33,7 @@ impl Field {
         }
         let inner = &raw[1..raw.len() - 1];
         match memchr::memchr2(b'"', b'\r', inner.as_bytes()) {
-            Some(_) => inner.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n").into(),
+            Some(_) => with_line_feeds(&inner.replace("\"\"", "\"")).into(),
             None => inner.into(),
         }
     }

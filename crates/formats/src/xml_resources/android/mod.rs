@@ -24,6 +24,7 @@ pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<(
         root.set_attribute(splice, "tools:locale", pass.target().base());
     }
     pass.layout.group(&[""; 0], root.span(), root.content().end, "");
+    let is_all_locked = is_locked(root);
     for Commented { node, comment, span } in content::commented_elements(root) {
         let kind =
             if node.local() == "item" { node.attribute("type").unwrap_or_default() } else { node.local().into() };
@@ -36,7 +37,7 @@ pub(super) fn walk(root: Node, splice: &mut Splice, pass: &mut Pass) -> Result<(
             _ => pass.layout.entry(&[format!("array/{name}")], span),
         }
         pass.layout.describe(|entry| entry.is_source_only = true);
-        if is_locked(node) || is_locked(root) {
+        if is_all_locked || is_locked(node) {
             pass.report.skip(LOCKED);
             continue;
         }
@@ -79,7 +80,9 @@ fn walk_string(node: Node, unit: &Unit, splice: &mut Splice, pass: &mut Pass) ->
 fn is_refused_as_format(text: &str) -> bool {
     let arguments = || text.split("%%").flat_map(|piece| piece.split('%').skip(1));
     let is_numbered = |rest: &str| rest.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with('$');
-    arguments().count() > 1 && !arguments().all(is_numbered)
+    memchr::memchr_iter(b'%', text.as_bytes()).nth(1).is_some()
+        && arguments().count() > 1
+        && !arguments().all(is_numbered)
 }
 
 fn walk_plurals(node: Node, unit: &Unit, splice: &mut Splice, pass: &mut Pass) -> Result<()> {

@@ -3,13 +3,17 @@
 
 use std::str::Chars;
 
-use tolka_text::CodeKind;
 use tolka_text::message::{Part, Role};
+use tolka_text::{ByteSet, CodeKind};
 
 use crate::inline::Inline;
 use crate::splice::Splice;
 use crate::xml::{Kind, Node};
 use crate::xml_resources::content;
+
+const SYNTAX: ByteSet = ByteSet::of(b"\\\"\t\n\x0C\r");
+/// Those that an escape may be needed for, wherever they stand.
+const RESERVED: ByteSet = ByteSet::of(b"\\\"'@?").and_controls().and(0x7F..=0xFF);
 
 pub(super) struct Value<'a> {
     node: Node<'a>,
@@ -67,6 +71,9 @@ impl<'a> Value<'a> {
     }
 
     fn push_escaped(&mut self, mut text: &str) {
+        if !SYNTAX.is_in(text) && has_single_spaces(text) {
+            return self.push_text(text);
+        }
         while let Some(at) = text.bytes().position(|byte| byte == b'\\' || byte == b'"' || byte.is_ascii_whitespace()) {
             if at > 0 {
                 self.push_text(&text[..at]);
@@ -93,6 +100,9 @@ impl<'a> Value<'a> {
         let is_quoted = body.len() > 1 && body.starts_with('"') && body.ends_with('"') && !body.contains('<');
         let xml = content::write_with(self.node.children(), |escape_xml| {
             let mut text = self.inline.write(parts, splice, |text, out| {
+                if !RESERVED.is_in(text) && has_single_spaces(text) {
+                    return escape_xml(text, out);
+                }
                 let escaped = escape(&text.replace(splice.newline(), "\n"), is_quoted, out);
                 escape_xml(&escaped, out);
             });
@@ -106,6 +116,11 @@ impl<'a> Value<'a> {
         });
         [indent, &xml, &after[body.len()..]].concat()
     }
+}
+
+/// Whether a text has spaces only between words, one at a time.
+fn has_single_spaces(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with(' ') && !text.ends_with(' ') && !text.contains("  ")
 }
 
 /// Reads what follows a backslash.

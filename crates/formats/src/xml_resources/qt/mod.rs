@@ -11,9 +11,9 @@ use super::bilingual::{Targets, is_same_in_any_language};
 use super::content::break_before;
 use crate::inline::Inline;
 use crate::pass::{Pass, Translated};
-use crate::splice::Splice;
+use crate::splice::{Splice, lines};
 use crate::unit::Unit;
-use crate::xml::{Inlining, Node, escape_text};
+use crate::xml::{Inlining, Node, escape_with_quotes};
 use crate::{Error, Result};
 
 const SYNTAX: Syntax = Syntax { accelerator: Some('&'), ..Syntax::MESSAGE };
@@ -95,19 +95,21 @@ impl<'a> Message<'a> {
 
     /// Writes the translation, one text for each form.
     fn write(&self, texts: &[String], is_finished: bool, splice: &mut Splice) {
-        let line = break_before(self.translation.or(self.source).unwrap_or(self.node), splice);
-        let content = if self.is_numerus {
+        let line = || break_before(self.translation.or(self.source).unwrap_or(self.node), splice);
+        let forms = self.is_numerus.then(|| {
+            let line = line();
             let deeper = if line.is_empty() { "" } else { INDENT };
             let form_line = self.held.first().map_or(format!("{line}{deeper}"), |form| break_before(*form, splice));
             texts.iter().map(|text| format!("{form_line}<numerusform>{text}</numerusform>")).collect::<String>() + &line
-        } else {
-            texts.concat()
-        };
-        let state = if is_finished { "" } else { " type=\"unfinished\"" };
-        let element = format!("<translation{state}>{content}</translation>");
+        });
+        let start_tag = if is_finished { "<translation>" } else { "<translation type=\"unfinished\">" };
+        let element = [start_tag, forms.as_ref().or(texts.first()).map_or("", |xml| xml), "</translation>"].concat();
         match self.translation {
             Some(translation) => splice.replace(translation.span(), element),
-            None => splice.insert(splice.text()[..self.node.content().end].trim_end().len(), line + &element),
+            None => {
+                let element = line() + &element;
+                splice.insert(splice.text()[..self.node.content().end].trim_end().len(), element);
+            }
         }
     }
 }
@@ -125,7 +127,7 @@ impl Catalog {
         pass.layout.entry(&[context, &entry], message.node.span());
         message.translation.iter().for_each(|translation| pass.layout.value(translation.span()));
         let key = [context, ".", &entry].concat();
-        let quoted = name.lines().next().map_or("", |line| &line[..line.floor_char_boundary(QUOTED_BYTES)]);
+        let quoted = lines(&name).next().map_or("", |line| &line[..line.floor_char_boundary(QUOTED_BYTES)]);
         let location = [context, if context.is_empty() { "" } else { ": " }, quoted].concat();
         let note = message.field("extracomment");
         let unit = Unit {
@@ -182,9 +184,9 @@ impl Catalog {
     ) -> Result<Option<Translated<Vec<String>>>> {
         let offer_one = |pass: &mut Pass, unit: &Unit, index: usize| {
             let inline = read(originals[index]);
-            Ok(pass
-                .inline(unit, &inline)?
-                .map(|translated| translated.map(|parts| inline.write(&parts, splice, escape))))
+            // Qt's tools escape quotes too, and would change the line back on their next run.
+            let write = |parts: Vec<_>| inline.write(&parts, splice, escape_with_quotes);
+            Ok(pass.inline(unit, &inline)?.map(|translated| translated.map(write)))
         };
         if !message.is_numerus {
             return Ok(offer_one(pass, unit, 0)?.map(|translated| translated.map(|text| vec![text])));
@@ -193,13 +195,6 @@ impl Catalog {
         let translated = pass.plural_into(&self.forms, unit, available, offer_one)?;
         Ok(translated.map(|translated| translated.map(|forms| forms.into_iter().map(|form| form.value).collect())))
     }
-}
-
-/// Qt's tools escape quotes too, and would change the line back on their next run.
-fn escape(text: &str, out: &mut String) {
-    let mut escaped = String::with_capacity(text.len());
-    escape_text(text, &mut escaped);
-    out.push_str(&escaped.replace('"', "&quot;").replace('\'', "&apos;"));
 }
 
 /// The element with the text. Of several lengths, the longest comes first.

@@ -19,6 +19,9 @@ pub(super) fn read(node: Node) -> Inline {
 }
 
 fn push_children(parent: Node, inline: &mut Inline) {
+    if parent.elements().next().is_none() {
+        return parent.children().for_each(|node| push_whole(node, inline));
+    }
     let children: Vec<_> = parent.children().collect();
     let partners = find_partners(&children);
     let mut resume = 0;
@@ -37,9 +40,13 @@ fn push_children(parent: Node, inline: &mut Inline) {
                 push_children(node, inline);
                 inline.push_mark(Role::Close, "", node.end_tag());
             }
-            _ => inline.push_xml(node, &mut |node| Inlining::Whole(role(node), label(node).into())),
+            _ => push_whole(node, inline),
         }
     }
+}
+
+fn push_whole(node: Node, inline: &mut Inline) {
+    inline.push_xml(node, &mut |node| Inlining::Whole(role(node), label(node).into()));
 }
 
 fn is_protected(node: Node) -> bool {

@@ -116,10 +116,13 @@ fn name_of(node: Node) -> Cow<str> {
 
 fn walk_unit(node: Node, scope: Scope, splice: &mut Splice, pass: &mut Pass) -> Result<()> {
     let key = name_of(node);
-    pass.layout.entry(&[scope.path, &[&key]].concat(), node.span());
-    let is_text = |child: &Node| matches!(child.local(), "source" | "seg-source" | "target" | "segment" | "ignorable");
-    let texts = node.elements().filter(is_text).map(|child| child.span());
-    texts.reduce(|first, last| first.start..last.end).into_iter().for_each(|span| pass.layout.value(span));
+    if pass.layout.is_wanted() {
+        pass.layout.entry(&[scope.path, &[&key]].concat(), node.span());
+        let is_text =
+            |child: &Node| matches!(child.local(), "source" | "seg-source" | "target" | "segment" | "ignorable");
+        let texts = node.elements().filter(is_text).map(|child| child.span());
+        texts.reduce(|first, last| first.start..last.end).into_iter().for_each(|span| pass.layout.value(span));
+    }
     if scope.is_locked {
         pass.report.skip("units marked as not to be translated");
         return Ok(());
@@ -151,17 +154,18 @@ fn walk_unit(node: Node, scope: Scope, splice: &mut Splice, pass: &mut Pass) -> 
 }
 
 /// A unit's notes, and apart from them the meaning that Angular gives to tell equal texts apart.
-fn notes(unit: Node) -> (String, Option<Cow<str>>) {
-    let (mut notes, mut meaning) = (Vec::new(), None);
+fn notes(unit: Node) -> (Cow<str>, Option<Cow<str>>) {
+    let (mut notes, mut meaning) = (Cow::Borrowed(""), None);
     for note in unit.child("notes").unwrap_or(unit).children_named("note") {
         match note.attribute("from").or_else(|| note.attribute("category")).as_deref() {
             Some("meaning") => meaning = Some(note.text()),
             // A line number would make each use of a text a segment of its own.
             Some("location") => {}
-            _ => notes.push(note.text()),
+            _ if notes.is_empty() => notes = note.text(),
+            _ => notes = notes + "\n" + note.text(),
         }
     }
-    (notes.join("\n"), meaning)
+    (notes, meaning)
 }
 
 fn max_length(unit: Node) -> Option<usize> {
@@ -172,6 +176,7 @@ fn max_length(unit: Node) -> Option<usize> {
 
 /// Xcode exports each plural form as a unit, with an id such as `cups|==|plural.few` or `/cups:dict/few:dict/:string`.
 fn xcode_form(id: &str, pass: &Pass) -> Option<PluralForm> {
+    memchr::memchr2(b':', b'|', id.as_bytes())?;
     let name = match id.strip_suffix(":dict/:string") {
         Some(path) => path.rsplit_once('/')?.1,
         None => id.split_once("|==|")?.1.rsplit_once("plural.")?.1,

@@ -84,7 +84,9 @@ impl<'a> Slot<'a> {
             }
             return Ok(());
         }
-        if let Some(draft) = self.draft().filter(|_| pass.reads_entries()) {
+        if pass.reads_entries()
+            && let Some(draft) = self.draft()
+        {
             pass.layout.describe(|entry| entry.is_draft = true);
             self.translate(draft, &[], unit, splice, pass)?;
         }
@@ -192,7 +194,10 @@ impl<'a> Slot<'a> {
         }
         let (line, prefix) = (content::break_before(self.source, splice), self.source.prefix());
         let after = self.node.child("seg-source").unwrap_or(self.source);
-        splice.insert(after.span().end, format!("{line}<{prefix}target{attributes}>{xml}</{prefix}target>"));
+        splice.insert(
+            after.span().end,
+            [&line, "<", prefix, "target", &attributes, ">", &xml, "</", prefix, "target>"].concat(),
+        );
         self.mark_unit(state, splice);
     }
 

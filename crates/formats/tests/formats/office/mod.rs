@@ -78,7 +78,7 @@ impl Sample {
 
     /// Each pair of wire texts must be used; other segments keep their source.
     fn translate(&self, target: &str, pairs: &[(&str, &str)]) -> Output {
-        let (segments, mut translations) = (self.segments(), Translations::new());
+        let (segments, mut translations) = (self.segments(), Translations::default());
         for (source, translation) in pairs {
             let found: Vec<_> = segments.iter().filter(|segment| segment.source.to_wire() == *source).collect();
             assert!(!found.is_empty(), "no {source:?} in {:#?}", sources(self.name, pack(&self.parts), "de"));

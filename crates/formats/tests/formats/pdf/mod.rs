@@ -75,7 +75,7 @@ fn lines(x: u32, y: u32, lines: &[&str]) -> String {
 /// Merges pairs of wire texts. Other segments keep their source.
 fn merged(bytes: &[u8], target: &str, options: &Options, pairs: &[(&str, &str)]) -> Merged {
     let segments = try_extract(NAME, bytes, target, options).unwrap().segments;
-    let mut translations = Translations::new();
+    let mut translations = Translations::default();
     for (source, wire) in pairs {
         let matching: Vec<_> = segments.iter().filter(|segment| segment.source.to_wire() == *source).collect();
         assert!(!matching.is_empty(), "no segment is {source:?}: {:#?}", sources(NAME, bytes, target));

@@ -54,3 +54,29 @@ fn an_external_entity_stays_a_reference() {
     let xml = "<!DOCTYPE p [<!ENTITY more SYSTEM \"more.txt\">]><p>Read &more; now</p>";
     assert_eq!(shout("a.xml", xml, "de"), xml.replace("Read", "READ").replace("now", "NOW"));
 }
+
+#[test]
+fn malformed_xml_is_refused_with_its_cause() {
+    for (xml, cause) in [
+        ("<a>Tea & cake</a>", "`;` not found"),
+        ("<a>1 < 2</a>", "write it as &lt;"),
+        ("<a>&nbsp;</a>", "&nbsp; is not defined"),
+        ("<a>&#xZ;</a>", "invalid digit"),
+        ("<a><b></a>", "expected `</b>`"),
+        ("<a/></a>", "does not match any open tag"),
+        ("<a><b>", "<b> is never closed"),
+        ("<a b></a>", "followed by `=`"),
+        ("<a><!-- b</a>", "-->"),
+        ("<a><![CDATA[b</a>", "]]>"),
+        ("<a/><b/>", "second root"),
+        ("<a/>b", "outside the root"),
+    ] {
+        let message = try_extract("a.xml", xml, "de", &Default::default()).err().unwrap().to_string();
+        assert!(message.contains(cause), "{xml}: {message}");
+    }
+}
+
+#[test]
+fn tags_may_be_spelled_in_any_way() {
+    check("<a\n b = '>\"/>'\tc=\"\"><d/><e /><f:g >Tea &amp; c&#97;ke</f:g\n></a >", &["Tea &amp; cake"]);
+}

@@ -169,7 +169,7 @@ impl Call<'_> {
 fn translate(source: &Source, language: &Language, options: &Options, slots: &[Slot]) -> Result<(Vec<u8>, u64)> {
     let by_anchor: HashMap<_, _> =
         slots.iter().filter_map(|slot| Some((&slot.anchor, slot.translation.as_ref()?))).collect();
-    let (messages, mut translations) = (messages::read(source, language, options)?.0, Translations::new());
+    let (messages, mut translations) = (messages::read(source, language, options)?.0, Translations::default());
     for message in &messages {
         let Some(translation) = by_anchor.get(&message.anchor) else { continue };
         let (forms, flagged) = (TranslationDocument::of(translation)?.forms, translation.state == StringState::Flagged);
