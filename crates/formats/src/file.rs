@@ -11,6 +11,8 @@ use crate::{Error, FontFolders, Format, Limits, Report, Result, Select, find_for
 
 /// Enough text to be sure of its language.
 const DETECTION_SAMPLE_BYTES: usize = 4000;
+/// Few text files have less.
+const BYTES_PER_SEGMENT: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -89,6 +91,9 @@ pub struct Kept {
 pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extraction> {
     let format = find_format(file.name)?;
     let mut pass = Pass::new(target, options, None)?;
+    if format.is_text() {
+        pass.reserve((file.bytes.len() / BYTES_PER_SEGMENT).min(options.limits.segments));
+    }
     format.run(file, &mut pass)?;
     let Pass { segments, mut report, selector, declared_source, .. } = pass;
     selector.finish(&mut report);

@@ -89,6 +89,12 @@ impl<'a> Pass<'a> {
         })
     }
 
+    /// Makes room for so many segments. Room that stays unused is never touched, while growing copies them all.
+    pub(crate) fn reserve(&mut self, segments: usize) {
+        self.segments.reserve(segments);
+        self.identities.reserve(segments);
+    }
+
     pub(crate) fn target(&self) -> &'a Language {
         self.target
     }
