@@ -110,3 +110,12 @@ fn a_plural_that_cannot_gain_forms_is_named() {
     let report = extract("a.yml", "a: b\ncups:\n  one: &cup '%{count} cup'\n  other: '%{count} cups'\n", "ru").report;
     assert!(report.warnings[0].starts_with("The plural in line 3 has an anchor"), "{report:?}");
 }
+
+#[test]
+fn a_paragraph_that_is_mostly_invisible_is_placed() {
+    for filler in ["\u{7}", "\u{A0}"] {
+        let (text, german, options) = (format!("Go{}on", filler.repeat(70)), language("de"), Options::default());
+        let document = Document::read(File { name: "a.md", bytes: text.as_bytes() }, &german, &options).unwrap();
+        assert_eq!(document.paragraphs[0].spelling.text, text);
+    }
+}

@@ -109,7 +109,7 @@ fn length(text: &str) -> usize {
         return VISIBLE.count(text);
     }
     let weight = |character: char| match character {
-        '\0'..='\u{2FFF}' => usize::from(!character.is_whitespace()),
+        '\0'..='\u{2FFF}' => usize::from(character > ' '),
         '\u{AC00}'..='\u{D7A3}' => 2,
         _ if is_unspaced(character) => 3,
         _ => 1,
