@@ -230,7 +230,12 @@ fn remove(slots: &[Slot], end_of_group: usize, splice: &mut Splice) {
             first == 0 || indent::breaks_before(text, from) > indent::breaks_before(text, next.span.start)
         }) {
             Some(next) => splice.delete(from..next.span.start),
-            None => splice.delete(text[..from].trim_end().len()..end_of(index)),
+            None => {
+                // Spaces at the end of the entry before may be part of its text.
+                let before =
+                    slots[..first].last().map_or("", |slot| text[..slot.span.end].trim_end_matches(['\r', '\n']));
+                splice.delete(text[..from].trim_end().len().max(before.len())..end_of(index));
+            }
         }
     }
 }

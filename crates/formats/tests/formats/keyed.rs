@@ -119,3 +119,10 @@ fn a_paragraph_that_is_mostly_invisible_is_placed() {
         assert_eq!(document.paragraphs[0].spelling.text, text);
     }
 }
+
+#[test]
+fn removing_an_entry_leaves_the_space_that_ends_the_one_before() {
+    let (text, [first, second]) = ("a=Error: \nb=Old\n", ["a", "b"].map(|key| [vec![key.to_owned()]]));
+    assert_eq!(edit("a.properties", text, text, &[], &second), "a=Error: \n");
+    assert_eq!(edit("a.properties", text, "a=Fehler: \nb=Alt\n", &first, &second), "a=Fehler: \n");
+}
