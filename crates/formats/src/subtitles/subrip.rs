@@ -100,7 +100,7 @@ fn markup(text: &str) -> Option<(usize, Kind<'_>)> {
 }
 
 fn escape(line: &str, out: &mut String) {
-    if cue::arrow_timing(line).or_else(|| comma_timing(line)).is_some() {
+    if resembles_timing(line) || cue::arrow_timing(line).or_else(|| comma_timing(line)).is_some() {
         out.push(WORD_JOINER);
     }
     let mut done = 0;

@@ -16,6 +16,7 @@ fn check(name: &str, head: &str, text: &str, pair: (&str, &str), expected: &str)
 #[test]
 fn a_translation_never_becomes_markup() {
     check("a.srt", SRT, "Go.", ("Go.", "00:05,000 --&gt; 00:06,000 los"), "\u{2060}00:05,000 --> 00:06,000 los");
+    check("a.srt", SRT, "Go.", ("Go.", "1:2:3: los"), "\u{2060}1:2:3: los");
     check("a.srt", SRT, "Go.", ("Go.", "Los {\\an8} [br]"), "Los {\u{2060}\\an8} [\u{2060}br]");
     check("a.vtt", VTT, "Caf&eacute; &amp; bar", ("Café &amp; bar", "A --&gt; B &lt; C"), "A --&gt; B &lt; C");
     check("a.ass", ASS, "Go\\hnow", ("Go\u{A0}now", "C:\\Neu\u{A0}{a b}"), "C:\\\u{2060}Neu\\h｛a b｝");
