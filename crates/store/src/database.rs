@@ -53,6 +53,8 @@ pub struct Store {
     pool: AnyPool,
     /// A server's SQLite connection for [`Store::look_up`].
     reader: Option<Arc<Mutex<AnyConnection>>>,
+    /// When the last scrub that succeeded began.
+    scrubbed: Arc<Mutex<Option<Instant>>>,
     pub(crate) is_sqlite: bool,
 }
 
@@ -91,7 +93,8 @@ impl Store {
             }
             connection.execute(SQLITE_USE_LOG).await?;
         }
-        Ok((Self { pool, reader: None, is_sqlite: lock.is_some() }, lock.map(|(lock, _)| lock)))
+        let store = Self { pool, reader: None, scrubbed: Arc::default(), is_sqlite: lock.is_some() };
+        Ok((store, lock.map(|(lock, _)| lock)))
     }
 
     pub async fn close(&self) {
@@ -127,6 +130,17 @@ impl Store {
         if !self.is_sqlite {
             return Ok(());
         }
+        // One scrub serves all who asked before it began.
+        let (asked, mut scrubbed) = (Instant::now(), self.scrubbed.lock().await);
+        if scrubbed.is_none_or(|began| began <= asked) {
+            let began = Instant::now();
+            self.empty_log().await?;
+            *scrubbed = Some(began);
+        }
+        Ok(())
+    }
+
+    async fn empty_log(&self) -> Result<()> {
         // A checkpoint keeps writers out while it waits for a long reader, such as a backup, so it waits in slices.
         let checkpoint = "PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 60000";
         let started = Instant::now();
