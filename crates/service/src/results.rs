@@ -16,13 +16,14 @@ impl Service {
     /// Stores the files under `prefix`. The outer error is the store's, and the inner one the file's.
     pub(crate) async fn make_files(&self, batch: &Batch, prefix: &str) -> Result<Result<Results>> {
         let (source, chunks) = (self.source(batch).await?, self.store().await?.batch_targets(batch).await?);
+        let blobs = self.blobs().for_batch(batch.attached);
         let (batch, config, prefix) = (batch.clone(), self.settings().config.clone(), prefix.to_owned());
         let (results, contents) = match blocking(move || merge(&batch, &source, chunks, &config, &prefix)).await {
             Ok(merged) => merged,
             Err(error) => return Ok(Err(error)),
         };
         for (file, bytes) in results.files.iter().zip(contents) {
-            self.blobs().put(&file.key, bytes).await?;
+            blobs.put(&file.key, bytes).await?;
         }
         Ok(Ok(results))
     }

@@ -14,8 +14,7 @@ use crate::{Error, ErrorCode, Result, Settings};
 /// What the process is there for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// It does one thing at a time, so a second connection would cost more than it saves. Its blobs are short-lived
-    /// copies of what the user has, and not worth waiting for the disk.
+    /// It does one thing at a time, so a second connection would cost more than it saves.
     Command,
     Server,
 }
@@ -42,7 +41,7 @@ struct Shared {
 impl Service {
     /// Touches neither the disk nor the network.
     pub fn new(settings: Settings, engines: Engines, role: Role) -> Self {
-        let in_home = || Blobs::in_folder(settings.home.join("blobs"), role == Role::Server);
+        let in_home = || Blobs::in_folder(settings.home.join("blobs"));
         let blobs = settings.bucket.clone().map_or_else(in_home, Blobs::in_bucket);
         let changes = watch::Sender::new(());
         let (credentials, store) = (Credentials::default(), OnceCell::new());

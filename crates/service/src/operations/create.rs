@@ -114,7 +114,8 @@ pub(super) async fn store_batch(
     planned: Planned,
     source: Source,
 ) -> Result<Option<Batch>> {
-    let (store, blobs, caller) = (call.store().await?, call.service.blobs(), &call.session.caller);
+    let (store, blobs, caller) =
+        (call.store().await?, call.service.blobs().for_batch(batch.attached), &call.session.caller);
     let (id, settings) = (batch.id.clone(), serde_json::from_str::<PlanSettings>(&planned.settings)?);
     let key = source_key(&settings.source_prefix(&id));
     // Others may approve a batch as soon as they see it, so its file comes first. A run is alone with its batch, and

@@ -28,9 +28,18 @@ enum Place {
 }
 
 impl Blobs {
-    /// With `flush`, a blob is on the disk when `put` returns. Without, a power cut can damage it, which `get` notices.
-    pub fn in_folder(path: PathBuf, flush: bool) -> Self {
-        Self(Place::Folder(Folder { path, flush }))
+    /// A blob is on the disk when `put` returns.
+    pub fn in_folder(path: PathBuf) -> Self {
+        Self(Place::Folder(Folder { path, flush: true }))
+    }
+
+    /// The same place, for a batch's blobs. Those of an attached one are short-lived copies of what its caller has, and
+    /// not worth waiting for the disk. A power cut can then damage them, which `get` notices.
+    pub fn for_batch(&self, is_attached: bool) -> Self {
+        match &self.0 {
+            Place::Folder(folder) => Self(Place::Folder(Folder { flush: !is_attached, ..folder.clone() })),
+            Place::Bucket(_) => self.clone(),
+        }
     }
 
     pub fn in_bucket(bucket: Bucket) -> Self {

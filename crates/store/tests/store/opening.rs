@@ -67,7 +67,7 @@ async fn deleted_text_is_in_no_file_while_the_database_is_still_open_elsewhere()
 #[tokio::test]
 async fn blobs_are_deleted_by_prefix_and_damage_is_noticed() {
     let folder = tempfile::tempdir().unwrap();
-    let blobs = Blobs::in_folder(folder.path().join("blobs"), true);
+    let blobs = Blobs::in_folder(folder.path().join("blobs"));
     for key in ["one/source", "one/results/0", "one2/source"] {
         blobs.put(key, key).await.unwrap();
     }
@@ -84,7 +84,7 @@ async fn blobs_are_deleted_by_prefix_and_damage_is_noticed() {
 #[tokio::test]
 async fn a_deletion_waits_for_every_backup_that_is_still_alive() {
     let folder = tempfile::tempdir().unwrap();
-    let blobs = Blobs::in_folder(folder.path().to_owned(), false);
+    let blobs = Blobs::in_folder(folder.path().to_owned());
     blobs.put("batch/source", "text").await.unwrap();
     for (holder, duration) in [("one", crate::MINUTE), ("other", crate::MINUTE), ("killed", std::time::Duration::ZERO)]
     {

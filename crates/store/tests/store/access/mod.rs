@@ -61,7 +61,7 @@ async fn an_upload_has_one_batch_and_a_loose_batch_is_known_to_exist_or_not() {
 #[tokio::test]
 async fn a_streamed_blob_is_checked_like_a_whole_one() {
     let folder = tempfile::tempdir().unwrap();
-    let blobs = Blobs::in_folder(folder.path().to_owned(), false);
+    let blobs = Blobs::in_folder(folder.path().to_owned());
     let mut writer = blobs.create("a/b").await.unwrap();
     for piece in [b"one ", b"two."] {
         writer.write(piece).await.unwrap();
