@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use tolka_text::glossary::Glossary;
-use tolka_text::{Content, Issue, IssueCode, Segment, check};
+use tolka_text::{Content, Issue, IssueCode, Segment, add_new, check};
 
 use crate::terms::FixedTerms;
 use crate::{Attempt, Engine, Error, Item, Job, Pair, Reply, Report, Tokens};
@@ -107,14 +107,6 @@ pub async fn translate(
 
 pub(crate) fn several_translations() -> Issue {
     Issue::new(IssueCode::NoTranslation, "the engine gave several translations")
-}
-
-fn add_new(list: &mut Vec<String>, additions: Vec<String>) {
-    for addition in additions {
-        if !list.contains(&addition) {
-            list.push(addition);
-        }
-    }
 }
 
 /// The state of the loop. It does no I/O, so the local engine also runs it over single sentences.

@@ -218,12 +218,3 @@ pub(crate) fn trace_of(segment_id: &str) -> String {
 pub(crate) fn source_key(batch_id: &str) -> String {
     format!("{batch_id}/source")
 }
-
-/// Keeps a list of models or notes short enough for a tool result.
-pub(crate) fn add_new(list: &mut Vec<String>, items: impl IntoIterator<Item = String>) {
-    for item in items {
-        if list.len() < 100 && !list.contains(&item) {
-            list.push(item);
-        }
-    }
-}

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use tolka_formats::{Translation, Translations};
 use tolka_store::{Batch, Caller, Status, new_id};
+use tolka_text::add_new;
 
-use crate::documents::{Analysis, ResultFile, Results, Target, Targets, add_new};
+use crate::documents::{Analysis, ResultFile, Results, Target, Targets};
 use crate::operations::no_such_batch;
 use crate::plan::{PlanSettings, Source};
 use crate::segment_set::collect_results;

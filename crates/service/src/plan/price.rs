@@ -2,10 +2,10 @@
 
 use tolka_engines::{Description, Pair, Quality};
 use tolka_formats::Basis;
+use tolka_text::add_new;
 
 use super::measure::Measured;
 use super::{PlanSettings, TierPlan};
-use crate::documents::add_new;
 use crate::waiting::translator;
 use crate::{Error, ErrorCode, Result, Service};
 

@@ -2,10 +2,10 @@
 
 use tolka_engines::{Outcome, Tokens, Translated};
 use tolka_store::{ChunkOutcome, TokenCounts};
-use tolka_text::{Issue, IssueCode, Segment};
+use tolka_text::{Issue, IssueCode, Segment, add_new};
 
 use super::remember::Remembering;
-use crate::documents::{Sources, Target, Targets, add_new};
+use crate::documents::{Sources, Target, Targets};
 use crate::{Error, Result};
 
 /// As the store holds it.
