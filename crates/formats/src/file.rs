@@ -90,11 +90,23 @@ pub struct Kept {
 /// The segments depend on the target, because a plural message has one for each of its forms.
 pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extraction> {
     let format = find_format(file.name)?;
-    let mut pass = Pass::new(target, options, None)?;
-    if format.is_text() {
-        pass.reserve((file.bytes.len() / BYTES_PER_SEGMENT).min(options.limits.segments));
+    let limit = options.limits.segments;
+    let walk = |collects_at_most: usize| -> Result<Pass> {
+        let mut pass = Pass::new(target, options, None)?;
+        pass.collects_at_most = collects_at_most;
+        if format.is_text() {
+            pass.reserve((file.bytes.len() / BYTES_PER_SEGMENT).min(limit).min(collects_at_most));
+        }
+        format.run(file, &mut pass)?;
+        Ok(pass)
+    };
+    // Counting needs no memory, so most of a file that may be over the limit is counted first.
+    let may_be_over = format.is_text() && has_separators(file.bytes, limit);
+    let mut pass = walk(if may_be_over { limit / 8 } else { usize::MAX })?;
+    if pass.uncollected > 0 {
+        drop(pass);
+        pass = walk(usize::MAX)?;
     }
-    format.run(file, &mut pass)?;
     let Pass { segments, mut report, selector, declared_source, .. } = pass;
     selector.finish(&mut report);
     // A bilingual file's path names its target.
@@ -105,6 +117,12 @@ pub fn extract(file: File, target: &Language, options: &Options) -> Result<Extra
         .or_else(|| detect(&segments).map(|detected| (detected, Basis::Detected)))
         .unwrap_or((Language::english(), Basis::Assumed));
     Ok(Extraction { format, source_language, basis, segments, report })
+}
+
+/// In text formats, nearly every segment ends in a line break, a comma or an end tag.
+fn has_separators(bytes: &[u8], count: usize) -> bool {
+    let has_as_many = |separator: &str| memchr::memmem::find_iter(bytes, separator).count() >= count;
+    bytes.len() > count && ["\n", ",", "</"].into_iter().any(has_as_many)
 }
 
 /// Gives the file with the translations in place. Several targets need a file that holds all languages.

@@ -49,6 +49,9 @@ pub(crate) struct Pass<'a> {
     pub(crate) edits: Option<Vec<(Range<usize>, String)>>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) kept: Vec<Kept>,
+    /// Past this many segments, the rest are only counted, in `uncollected`.
+    pub(crate) collects_at_most: usize,
+    pub(crate) uncollected: usize,
     target: &'a Language,
     options: &'a Options,
     translations: Option<&'a Translations>,
@@ -78,6 +81,8 @@ impl<'a> Pass<'a> {
             edits: None,
             segments: Vec::new(),
             kept: Vec::new(),
+            collects_at_most: usize::MAX,
+            uncollected: 0,
             target,
             options,
             translations,
@@ -175,6 +180,10 @@ impl<'a> Pass<'a> {
             self.report.warn(format!("{} is not a valid ICU message, and stays as it is.", unit.location));
             return Ok(None);
         };
+        if self.segments.len() >= self.collects_at_most {
+            self.uncollected += message.segments_mut().count();
+            return self.limits().check_segments(self.segments.len() + self.uncollected).map(|()| None);
+        }
         message.segments_mut().try_for_each(|segment| self.identify(unit, segment))?;
         let Some(translations) = self.translations else {
             message.into_segments().for_each(|segment| self.segments.push(segment));
